@@ -1,0 +1,24 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench
+
+$(BIN)/tw: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+demo: $(BIN)/tw
+	$(BIN)/tw demo
+
+test: $(BIN)/tw
+	$(BIN)/python -m pytest -n auto
+
+lint: $(BIN)/tw
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(BIN)/tw
+	$(BIN)/python benchmarks/commands.py $(CITY)

@@ -1,0 +1,1 @@
+"""The `tw` command: one thin file for each subcommand."""
