@@ -1,0 +1,1 @@
+"""Tests rankers on areas that they did not see."""
