@@ -1,0 +1,1 @@
+"""Follows signals by area and period, and raises alerts."""

@@ -1,0 +1,1 @@
+"""Scores each post once with each sentiment tool."""
