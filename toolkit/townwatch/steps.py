@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 Summary = TypeVar("Summary", bound=Mapping[str, Any])
-PLUGIN = "plugin/"
+PLUGIN, SETTINGS = "plugin/", "settings of "
 
 
 class Steps:
@@ -24,13 +24,22 @@ class Steps:
         self._workspace = workspace
         self._running: list[dict[str, Any]] = []
 
-    def run(self, name: str, command: str, settings: Mapping[str, Any], work: Callable[[], Summary]) -> Summary:
-        """Do `work` in a transaction unless the step is fresh. Either way, return its summary, which is plain JSON."""
+    def run(
+        self, name: str, command: str, settings: Mapping[str, Any], work: Callable[[], Summary], doing: str = ""
+    ) -> Summary:
+        """Do `work` in a transaction unless the step is fresh. Either way, return its summary, which is plain JSON.
+
+        `doing` describes a step that has no command of its own.
+        """
         wanted = canonical(settings)
         if not self._is_fresh(name, wanted):
+            if self._running:
+                log.info(
+                    "First %s (%s).", doing or f"running {command}", self.why_stale(name) or "its settings changed"
+                )
             with self._workspace.transaction(), _one_blas_thread():
                 self._redo(name, command, wanted, work)
-        elif not self._running:
+        elif not self._running and not doing:
             log.info("Up to date: nothing that %s reads has changed.", command)
         self.uses(name)
         return self.summary(name)
@@ -39,8 +48,6 @@ class Steps:
         return self._field(name, "settings") == settings and not self.why_stale(name)
 
     def _redo(self, name: str, command: str, settings: str, work: Callable[[], Mapping[str, Any]]) -> None:
-        if self._running:
-            log.info("First running %s (%s).", command, self.why_stale(name) or "its settings changed")
         self._running.append({})
         try:
             summary = work()
@@ -79,6 +86,10 @@ class Steps:
         """The settings of the step's latest run, to run it again as an input. Empty if it has not run."""
         return json.loads(self._field(name, "settings") or "{}")
 
+    def uses_settings(self, name: str) -> dict[str, Any]:
+        """As `last_settings`, for a step that borrows another's settings but not its result."""
+        return json.loads(self.uses(SETTINGS + name))
+
     def summary(self, name: str) -> Any:
         """What the step's latest run returned, or None."""
         return json.loads(self._field(name, "summary") or "null")
@@ -98,6 +109,8 @@ class Steps:
         return None
 
     def _revision(self, name: str) -> Any:
+        if name.startswith(SETTINGS):
+            return canonical(self.last_settings(name.removeprefix(SETTINGS)))
         if name.startswith(PLUGIN):
             # A plugin that is not loaded just now is not a change.
             _, kind, plugin = name.split("/", 2)

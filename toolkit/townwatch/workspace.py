@@ -2,12 +2,12 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 from zoneinfo import ZoneInfo, available_timezones
 
 import townwatch_schemas as schemas
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from townwatch.workers import Workers
 
+T = TypeVar("T")
 SECONDS_TO_WAIT_FOR_A_WRITER = 10
 
 
@@ -42,6 +43,7 @@ class Workspace:
                 self.connection.close()
                 raise
         self.steps = Steps(self)
+        self._remembered: dict[Hashable, Any] = {}
 
     @classmethod
     def create(cls, path: str | Path = "tw.db", timezone: str = "UTC", **options: Any) -> Self:
@@ -143,7 +145,16 @@ class Workspace:
                 self.connection.rollback()
                 raise
             finally:
+                self._remembered.clear()
                 self._empty_log()
+
+    def remembered(self, key: Hashable, read: Callable[[], T]) -> T:
+        """What `read` returns, read only once in a transaction. For inputs that are already up to date."""
+        if not self.connection.in_transaction:
+            return read()
+        if key not in self._remembered:
+            self._remembered[key] = read()
+        return self._remembered[key]
 
     def _empty_log(self) -> None:
         # Between commands the one file holds everything, so that a copy of it is whole.
