@@ -25,6 +25,7 @@ from .ingest.post_format import Reader as Reader
 from .ingest.posts import ingest_posts as ingest_posts
 from .ingest.series import ingest_series as ingest_series
 from .ingest.survey import ingest_survey as ingest_survey
+from .lexicons import Lexicon as Lexicon
 from .lexicons import add_lexicon as add_lexicon
 from .lexicons import list_lexicons as list_lexicons
 from .monitoring.step import monitor as monitor

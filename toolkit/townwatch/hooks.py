@@ -32,6 +32,11 @@ def register_sentiment_tools(register: Register) -> None:
 
 
 @hookspec
+def register_lexicons(register: Register) -> None:
+    """Layouts of word lists, for `tw lexicon add`."""
+
+
+@hookspec
 def register_pair_features(register: Register) -> None:
     """Numbers that describe two areas, for `tw pair`."""
 
