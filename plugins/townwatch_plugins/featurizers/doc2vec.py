@@ -81,7 +81,7 @@ def train(
 
 
 def newton_moves(vectors: np.ndarray, shares: np.ndarray, noise: np.ndarray) -> np.ndarray:
-    """Terms × dimensions: `other_shares @ moves` is the step from the best vector for `shares` to that for the other."""
+    """Terms × dimensions: `other_shares @ moves` leads from the best vector for `shares` to the other's."""
     centre, ridge, weights = np.zeros(vectors.shape[1]), 1e-3, shares + NOISE_WORDS * noise
     for _ in range(12):
         chance = 1 / (1 + np.exp(-vectors @ centre))

@@ -41,7 +41,8 @@ def gibbs_sweep(
             if left <= 0:
                 continue
             odds[old], new = 0, 0
-            while new < topics - 1 and (left := left - odds[new]) > 0:
+            while new < topics - 1 and left > odds[new]:
+                left -= odds[new]
                 new += 1
             assigned[at] = new
             for changed, step in ((np.int64(old), -one), (new, one)):

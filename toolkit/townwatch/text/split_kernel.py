@@ -8,7 +8,7 @@ END_OF_TEXT = 0xFF  # never part of UTF-8
 Bytes = NDArray[np.uint8]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(cache=True, nogil=True)
 def _space_width(data: Bytes, at: int) -> int:
     """The length in bytes of the white space at `at`, as `str.split` sees it, or 0."""
     first = data[at]
@@ -37,7 +37,8 @@ def split(data: Bytes, texts: int, slot_count: int) -> tuple[Bytes, NDArray[np.i
             at, text = at + 1, text + 1
             offsets[text] = words
             continue
-        if width := _space_width(data, at):
+        width = _space_width(data, at)
+        if width:
             at += width
             continue
         start, code = at, np.uint64(0)
@@ -45,22 +46,23 @@ def split(data: Bytes, texts: int, slot_count: int) -> tuple[Bytes, NDArray[np.i
             code = (code + np.uint64(data[at])) * np.uint64(0x9E3779B97F4A7C15)
             at += 1
         slot, length = np.int64(code >> np.uint64(32)) & (slot_count - 1), at - start
-        while (word := slots[slot]) >= 0:
+        while slots[slot] >= 0:
+            word = slots[slot]
             same = starts[word + 1] - starts[word] == length + 1
             for step in range(length if same else 0):
                 same &= distinct[starts[word] + step] == data[start + step]
             if same:
                 break
             slot = (slot + 1) & (slot_count - 1)
-        if word < 0:
+        if slots[slot] < 0:
             if known > slot_count // 2:
                 return distinct[:0], ids[:0], offsets[:0]
             for step in range(length):
                 distinct[starts[known] + step] = data[start + step]
             distinct[starts[known] + length] = 32
             starts[known + 1] = starts[known] + length + 1
-            word = slots[slot] = known
+            slots[slot] = known
             known += 1
-        ids[words] = word
+        ids[words] = slots[slot]
         words += 1
     return distinct[: starts[known]], ids[:words].copy(), offsets
