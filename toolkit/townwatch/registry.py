@@ -61,6 +61,12 @@ class Plugins:
             else:
                 self.entries[kind][name] = Entry(plugin, provider, version)
 
+    @property
+    def versions(self) -> dict[str, str]:
+        """The version of each installed package that provides a plugin."""
+        entries = (entry for kind in self.entries.values() for entry in kind.values())
+        return {entry.provider: entry.version for entry in entries if not entry.provider.endswith(".py")}
+
     def names(self, kind: str) -> list[str]:
         return list(self.entries[kind])
 

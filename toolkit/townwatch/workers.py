@@ -41,7 +41,7 @@ class Workers:
         """
         if self._scheduler:
             _send_loose_plugins_by_value()
-            return _in_order(self._cluster.executor, function, batches, self._cluster.slots, self._cluster.result)
+            return _in_order(self._cluster, function, batches, self._cluster.slots, self._cluster.result)
         return local_map(function, batches, holds_gil=holds_gil)
 
     @cached_property
@@ -53,7 +53,7 @@ class Workers:
 
     def close(self) -> None:
         if "_cluster" in vars(self):
-            self._cluster.close()
+            self._cluster.shutdown()
 
 
 def local_map(
