@@ -1,5 +1,5 @@
 create table _incident_blocks (
-    -- Ingested rows, many to a block. Each blob is a Parquet table: key, moment, day, type, count, lat, lon.
+    -- Ingested rows, many to a block. Each blob is a Parquet table: id, key, day, second, type, count, lat, lon.
     id integer primary key autoincrement,
     dataset text not null,
     monthly integer not null,  -- dated by month only

@@ -1,0 +1,1 @@
+"""Forecasts of incidents: their direction over days, and their totals over weeks."""

@@ -1,0 +1,79 @@
+"""Counts that vary more than Poisson counts do: regression on them, and their distribution."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from townwatch.forecasting.calendar import Floats
+
+LEAST_DISPERSION = 1e-5
+OUTLIER = 4.0
+"""In standard deviations. A storm or a riot counts as no stranger than this."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Distributions of counts: a part that is already known, plus a negative binomial."""
+
+    mean: Floats
+    """Of the unknown part, whose variance is mean + dispersion × mean²."""
+    dispersion: Any
+    known: Any = 0.0
+
+    @property
+    def expected(self) -> Floats:
+        return self.known + self.mean
+
+    @property
+    def variance(self) -> Floats:
+        return self.mean + self.dispersion * self.mean**2
+
+    def chance_above(self, count: Any) -> Floats:
+        needed = np.floor(count - self.known + 1e-9) + 1
+        tail = special.betainc(np.maximum(needed, 1), 1 / self.dispersion, 1 - 1 / (1 + self.dispersion * self.mean))
+        return np.where(needed > 0, tail, 1.0)
+
+    def quantile(self, share: Any) -> Floats:
+        """The least count that this share of outcomes do not exceed."""
+        # Start from the gamma distribution of the same mean and variance, which is within a step or two.
+        scale = 1 + self.dispersion * self.mean
+        count = self.known + np.round(special.gammaincinv(np.maximum(self.mean, 1e-9) / scale, share) * scale)
+        while (
+            step := 1.0 * (self.chance_above(count) > 1 - share) - (self.chance_above(count - 1) <= 1 - share)
+        ).any():
+            count = count + np.where(np.isnan(count), 0, step)
+        return count
+
+    def interval(self) -> tuple[Floats, Floats]:
+        """The central 90%."""
+        return self.quantile(0.05), self.quantile(0.95)
+
+
+def dispersion_of(counts: Floats, means: Floats) -> float:
+    """The dispersion at which the squared residuals, with outliers tamed, are on average as large as expected."""
+    if not len(counts):
+        return 0.1
+    squares, dispersion = (counts - means) ** 2, 0.01
+    for _ in range(8):
+        variance = means + dispersion * means**2
+        weights = (means / np.maximum(variance, 1e-9)) ** 2
+        excess = np.minimum(squares, OUTLIER**2 * np.maximum(variance, 1)) - means
+        dispersion = max(weights @ excess / max(weights @ means**2, 1e-9), LEAST_DISPERSION)
+    return float(dispersion)
+
+
+def regress(inputs: Floats, counts: Floats, offset: Floats, spread: Floats, weights: Any = 1.0) -> Floats:
+    """Coefficients for log mean = offset + inputs @ coefficients, each with a normal prior of this spread about 0."""
+    coefficients, dispersion = np.zeros(inputs.shape[1]), 0.02
+    for _ in range(6):
+        means = np.exp(offset + inputs @ coefficients)
+        scale = 1 + dispersion * means
+        limit = OUTLIER * np.sqrt(np.maximum(means * scale, 1))
+        slope = inputs.T @ (weights * np.clip(counts - means, -limit, limit) / scale) - coefficients / spread**2
+        curvature = (inputs.T * (weights * means / scale)) @ inputs + np.diag(spread**-2)
+        step = np.linalg.solve(curvature, slope)
+        coefficients += step / max(np.abs(inputs @ step).max(initial=0), 1)
+        dispersion = dispersion_of(counts, means)
+    return coefficients
