@@ -1,13 +1,15 @@
 """The one SQLite file that holds a study."""
 
+import logging
 import os
 import sqlite3
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
+from urllib.parse import quote
 from zoneinfo import ZoneInfo, available_timezones
 
 import townwatch_schemas as schemas
@@ -20,15 +22,21 @@ if TYPE_CHECKING:
 
     from townwatch.workers import Workers
 
+log = logging.getLogger(__name__)
 T = TypeVar("T")
-SECONDS_TO_WAIT_FOR_A_WRITER = 10
+SECONDS_TO_WAIT_QUIETLY, SECONDS_TO_WAIT_FOR_A_WRITER = 3, 3600
 
 
 class Workspace:
     """An open workspace. Every API function takes one first."""
 
     def __init__(
-        self, path: str | Path = "tw.db", *, plugins: Plugins | str | Path | None = None, scheduler: str | None = None
+        self,
+        path: str | Path = "tw.db",
+        *,
+        plugins: Plugins | str | Path | None = None,
+        scheduler: str | None = None,
+        read_only: bool = False,
     ) -> None:
         """`plugins` is a folder of loose plugin files. `scheduler` is the address of a Dask cluster."""
         self.path, self.scheduler = Path(path), scheduler
@@ -36,7 +44,7 @@ class Workspace:
         if not self.path.is_file():
             raise TownwatchError(f"there is no workspace at {self.path}.", "run tw init, or name one with --db")
         with _explained(self.path):
-            self.connection = _connect(self.path)
+            self.connection = _connect(self.path, "ro" if read_only else "rw")
             try:
                 self._check_format()
             except BaseException:
@@ -137,7 +145,7 @@ class Workspace:
             yield
             return
         with _explained(self.path):
-            self.execute("begin immediate")
+            self._wait_for_turn()
             try:
                 yield
                 self.execute("commit")
@@ -147,6 +155,18 @@ class Workspace:
             finally:
                 self._remembered.clear()
                 self._empty_log()
+
+    def _wait_for_turn(self) -> None:
+        for tries in count(1):
+            try:
+                self.execute("begin immediate")
+                return
+            except sqlite3.OperationalError as error:
+                busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+                if not busy or tries * SECONDS_TO_WAIT_QUIETLY >= SECONDS_TO_WAIT_FOR_A_WRITER:
+                    raise
+            if tries == 1:
+                log.info("Another command is writing to %s. Waiting for it to finish; Ctrl-C gives up.", self.path)
 
     def remembered(self, key: Hashable, read: Callable[[], T]) -> T:
         """What `read` returns, read only once in a transaction. For inputs that are already up to date."""
@@ -163,8 +183,10 @@ class Workspace:
             self.execute("pragma wal_checkpoint(truncate)")
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, isolation_level=None, timeout=SECONDS_TO_WAIT_FOR_A_WRITER)
+def _connect(path: Path, mode: str) -> sqlite3.Connection:
+    # Written out, since as_uri would put a network share's server where SQLite allows no host.
+    address = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode={mode}"
+    connection = sqlite3.connect(address, uri=True, isolation_level=None, timeout=SECONDS_TO_WAIT_QUIETLY)
     for pragma in ("synchronous = normal", "cache_size = -131072", "wal_autocheckpoint = 0"):
         connection.execute(f"pragma {pragma}")
     return connection
@@ -174,7 +196,7 @@ def _build(path: Path, timezone: str) -> None:
     # Built aside and then renamed, so that a kill never leaves half a workspace.
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        with _explained(path), closing(_connect(draft)) as connection:
+        with _explained(path), closing(_connect(draft, "rwc")) as connection:
             connection.execute("pragma page_size = 16384")
             schemas.migrate(connection)
             connection.execute("insert into _settings values ('timezone', ?)", [timezone])

@@ -1,11 +1,11 @@
 """Needs torch and a model download, so it stands apart from townwatch's own tests."""
 
 import pytest
+from townwatch_transformer import Transformer
 from transformers import pipeline
 
 import townwatch as tw
 from townwatch.testing import check_sentiment_tool
-from townwatch_transformer import Transformer
 
 MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
