@@ -1,0 +1,180 @@
+"""Reads a column of dates or times, however they are spelt. Day and month are told apart by the whole column."""
+
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import polars as pl
+
+from townwatch.errors import TownwatchError
+from townwatch.ingest.delimited import exactly
+from townwatch.ingest.sources import LINE
+
+UTC, LOCAL, MONTHLY = "#utc", "#local", "#monthly"
+"""The columns that `with_times` adds: Unix seconds, the local date and time, and whether only a month was given."""
+
+SMALL, LARGE, YEAR = r"(?:0?[1-9]|1[0-2])", r"(?:1[3-9]|2\d|3[01])", r"(?:\d{4}|\d\d)(?:\D|$)"
+DAY_FIRST = rf"^\s*{LARGE}[-/.]{SMALL}[-/.]{YEAR}"
+MONTH_FIRST = rf"^\s*{SMALL}[-/.]{LARGE}[-/.]{YEAR}"
+EITHER_FIRST = rf"^\s*0?(1[0-2]|[1-9])[-/.]0?(1[0-2]|[1-9])[-/.]{YEAR}"
+
+# Each rewrites part of a date as the directive that reads it. "%1" and "%2" are day and month, in either order.
+DIRECTIVES = [
+    (r"(?<=\d)( ?(?:[ap]m)? ?(?:UTC|GMT)?)[-+]\d\d(?::?\d\d)?(?= \d{4}$|$)(?#after a time)", r"\1%#z"),
+    (r"\d\d?:\d\d:\d\d(?:\.\d+)?( ?)[ap]m", r"%I:%M:%S%.f\1%p"),
+    (r"\d\d?:\d\d( ?)[ap]m", r"%I:%M\1%p"),
+    (r"\d\d?:\d\d:\d\d\.\d+", "%H:%M:%S%.f"),
+    (r"\d\d?:\d\d:\d\d", "%H:%M:%S"),
+    (r"\d\d?:\d\d", "%H:%M"),
+    (r"^\d{8}T\d{6}", "%Y%m%dT%H%M%S"),
+    (r"^\d{8}(?= |$)", "%Y%m%d"),
+    (r"^\d{4}([-/.])\d\d?\1\d\d?", r"%Y\1%m\1%d"),
+    (r"^\d\d?([-/.])\d\d?\1\d{4}", r"%1\1%2\1%Y"),
+    (r"^\d\d?([-/.])\d\d?\1\d\d", r"%1\1%2\1%y"),
+    (r"^\d{4}([-/]|-?M|)\d\d$", r"%Y\1%m"),
+    (r"^\d\d?([-/.])\d{4}$", r"%m\1%Y"),
+    (r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*", "%A"),
+    (r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*", "%B"),
+    (r"\b\d{4}\b", "%Y"),
+    (r"^(\d\d?[-/ ]%B[-/ ]|%B \d\d?, |%B-)\d\d\b", r"\1%y"),
+    (r"(?<![%\d])\d\d?(?!\d)", "%d"),
+]
+# Numbers that stand for times, by their digits: seconds to a unit, and the Unix time of zero.
+COUNTED = {r"\d{9,10}(\.\d+)?": (1, 0), r"\d{12,13}": (1e-3, 0), r"\d{5}(\.\d+)?": (86_400, -2_209_161_600)}
+
+
+def with_times(
+    batches: Iterable[pl.DataFrame], column: str, timezone: str, date_format: str | None = None
+) -> Iterator[pl.DataFrame]:
+    """The batches with `UTC`, `LOCAL` and `MONTHLY`, which are null where the cell is empty or is no date.
+
+    Times with no offset are local. Batches wait on disk until some date shows whether day or month comes first.
+    """
+    order = _Order(column, date_format)
+    with tempfile.TemporaryDirectory() as folder:
+        waiting: list[Path] = []
+        for batch in batches:
+            order.learn(batch)
+            if order.doubt:
+                waiting.append(Path(folder, str(len(waiting))))
+                batch.write_ipc(waiting[-1], compression="lz4")
+                continue
+            while waiting:
+                yield _timed(pl.read_ipc(waiting.pop(0).read_bytes()), column, timezone, date_format, order.day_first)
+            yield _timed(batch, column, timezone, date_format, order.day_first)
+    if order.doubt:
+        raise TownwatchError(
+            f"the dates in the column {column} could have the day or the month first, as in {order.doubt}.",
+            "say which, with --date-format DD/MM/YYYY or --date-format MM/DD/YYYY",
+        )
+
+
+class _Order:
+    """Whether day or month comes first, as far as the column has shown."""
+
+    def __init__(self, column: str, date_format: str | None) -> None:
+        self._column, self._given = column, bool(date_format)
+        self._shown_by = ""
+        self.day_first: bool | None = None
+        self.doubt: str | None = None
+        if date_format:
+            letters = (
+                re.findall("%-?([dmbB])", date_format)
+                if "%" in date_format
+                else re.findall("[dm]", date_format.lower())
+            )
+            if not letters:
+                raise TownwatchError(
+                    f"--date-format cannot be {date_format!r}.",
+                    "write it as DD/MM/YYYY, MM/DD/YYYY or '%d/%m/%Y %H:%M'",
+                )
+            self.day_first = letters[0] == "d"
+
+    def learn(self, batch: pl.DataFrame) -> None:
+        if self._given:
+            return
+        text = exactly(self._column)
+        for day_first, pattern in ((True, DAY_FIRST), (False, MONTH_FIRST)):
+            if self.day_first != day_first and (example := self._example(batch, text.str.contains(pattern))):
+                if self._shown_by:
+                    raise TownwatchError(
+                        f"the column {self._column} has day and month both ways round: {self._shown_by} and {example}.",
+                        "correct the file, or skip the odd ones with --date-format DD/MM/YYYY or MM/DD/YYYY",
+                    )
+                self.day_first, self._shown_by, self.doubt = day_first, example, None
+        if self.day_first is None and not self.doubt:
+            differ = text.str.extract(EITHER_FIRST, 1) != text.str.extract(EITHER_FIRST, 2)
+            self.doubt = self._example(batch.filter(text.str.contains(EITHER_FIRST)), differ)
+
+    def _example(self, batch: pl.DataFrame, condition: pl.Expr) -> str | None:
+        rows = batch.filter(condition)
+        return f"{rows[self._column][0]} (line {rows[LINE][0]})" if rows.height else None
+
+
+def _timed(
+    batch: pl.DataFrame, column: str, zone: str, date_format: str | None, day_first: bool | None
+) -> pl.DataFrame:
+    # One spelling usually reads them all. What it leaves is sorted by spelling, and read again.
+    texts = batch[column].str.strip_chars()
+    first = date_format if date_format and "%" in date_format else _spelling(texts.drop_nulls().first(), day_first)
+    times = _read(texts, first, zone)
+    left = texts.to_frame("text").with_row_index().filter(times[UTC].is_null(), pl.col("text").is_not_null())
+    if left.height:
+        shapes = left["text"].str.replace_all(r"\d", "0")
+        spellings = {shape: _spelling(shape, day_first) for shape in shapes.unique()}
+        for (spelling,), rows in left.group_by(shapes.replace_strict(spellings, return_dtype=pl.String).alias("as")):
+            found = _read(rows["text"], spelling, zone)
+            times = pl.DataFrame([known.scatter(rows["index"], found[known.name]) for known in times])
+    return batch.hstack(times)
+
+
+def _spelling(text: object, day_first: bool | None) -> str:
+    """The strptime format of a date, or its key in COUNTED. Empty if it is no date."""
+    if not isinstance(text, str) or len(text) > 60 or "%" in text:
+        return ""
+    for pattern in COUNTED:
+        if re.fullmatch(pattern, text):
+            return pattern
+    for pattern, directive in DIRECTIVES[":" not in text :]:
+        text = re.sub(pattern, directive, text, count=1, flags=re.IGNORECASE)
+    text = text.replace("%1", "%d" if day_first else "%m").replace("%2", "%m" if day_first else "%d")
+    words = set(re.findall(r"[^\W_]+", re.sub(r"%[#.]?\w", " ", text).lower()))
+    dated = re.search("%[Yy]", text) and re.search("%[mB]", text)
+    return text if dated and words <= {"t", "z", "utc", "gmt", "m", "at", "of", "st", "nd", "rd", "th"} else ""
+
+
+def _read(texts: pl.Series, spelling: str, zone: str) -> pl.DataFrame:
+    text, monthly = pl.col("text"), False
+    if spelling in COUNTED:
+        unit, zero = COUNTED[spelling]
+        seconds = pl.when(text.str.contains(f"^{spelling}$")).then(text.cast(pl.Float64, strict=False)) * unit + zero
+        moment, is_utc = (seconds * 1000).round().cast(pl.Int64).cast(pl.Datetime("ms")), not zero
+    elif spelling:
+        monthly = not re.search("%-?[dejFDsc+]", spelling)
+        text, spelling = (text + " 01", spelling + " %d") if monthly else (text, spelling)
+        moment = text.str.to_datetime(spelling, time_unit="ms", strict=False, cache=False).dt.replace_time_zone(None)
+        is_utc = bool(re.search(r"%[#:]?z|Z$|UTC|GMT", spelling, re.IGNORECASE))
+    else:
+        moment, is_utc = pl.repeat(None, pl.len(), dtype=pl.Datetime("ms")), True
+    try:
+        moments = texts.to_frame("text").select(moment=moment)
+    except pl.exceptions.PolarsError:
+        return _read(texts, "", zone)
+    moment = pl.when(pl.col("moment").is_between(pl.datetime(1800, 1, 1), pl.datetime(2200, 1, 1))).then("moment")
+    zoned = moment.dt.replace_time_zone("UTC").dt.convert_time_zone(zone) if is_utc else _in_zone(moment, zone)
+    return moments.select(zoned=zoned).select(
+        pl.col("zoned").dt.epoch("s").alias(UTC),
+        pl.col("zoned").dt.replace_time_zone(None).alias(LOCAL),
+        pl.when(pl.col("zoned").is_not_null()).then(monthly).alias(MONTHLY),
+    )
+
+
+def _in_zone(local: pl.Expr, zone: str) -> pl.Expr:
+    """An hour that comes twice is taken the first time. One that the clocks skipped is read an hour later."""
+    return pl.coalesce(
+        (local + pl.duration(hours=hours, time_unit="ms")).dt.replace_time_zone(
+            zone, ambiguous="earliest", non_existent="null"
+        )
+        for hours in (0, 1)
+    )

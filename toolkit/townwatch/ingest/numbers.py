@@ -1,0 +1,79 @@
+"""Reads numbers as spreadsheets save them: 1,234.5 or 1.234,5, 12%, $40, (3)."""
+
+import polars as pl
+
+from townwatch.errors import TownwatchError
+from townwatch.ingest.delimited import exactly
+from townwatch.ingest.sources import LINE
+
+NO_FIGURE = r"(?i)^(?:[-–—.:*?]+|#?n/?a|n\.a\.?|nan|null|none|missing|suppressed|[(\[]?[xncz][)\]]?|#[a-z/0]+[!?])$"
+CENSUS_NO_ESTIMATE = [-111_111_111.0 * digit for digit in (2, 3, 5, 6, 8, 9)]
+OTHER_MARK = {".": ",", ",": "."}
+
+
+def _pattern(decimal: str) -> str:
+    whole = rf"(?:\d*|[1-9]\d{{0,2}}(?:[{OTHER_MARK[decimal]}]\d{{2}})*(?:[{OTHER_MARK[decimal]}]\d{{3}})+)"
+    return rf"^[-+]?{whole}(?:[{decimal}]\d*)?(?:[eE][-+]?\d+)?$"
+
+
+def _bare(text: pl.Expr) -> pl.Expr:
+    """Without units, spaces between thousands, or the census's marks on a top or bottom band (250,000+)."""
+    text = text.str.strip_chars().str.replace_all(r"^[=']|[\p{Sc}%\x22]", "").str.replace("[−–]", "-")
+    text = text.str.replace_all(r"[\s'’](\d{3})", "$1").str.strip_chars().str.replace(r"^\((.*\d.*)\)$", "-$1")
+    return text.str.replace(r"^(\d.*\d)[-+]$", "$1").str.strip_chars()
+
+
+def number(text: pl.Expr, decimal: str = ".") -> pl.Expr:
+    """Null where the text is not a finite number written with this decimal mark."""
+    bare = _bare(text)
+    digits = bare.str.replace_all(OTHER_MARK[decimal], "", literal=True).str.replace(",", ".", literal=True)
+    value = digits.cast(pl.Float64, strict=False)
+    return pl.when(bare.str.contains(_pattern(decimal)) & value.is_finite()).then(value)
+
+
+def degrees(text: pl.Expr) -> pl.Expr:
+    """A latitude or longitude, in which a comma can only be a decimal mark."""
+    value = text.str.strip_chars().str.replace_many([",", "−"], [".", "-"]).cast(pl.Float64, strict=False)
+    return pl.when(value.is_finite()).then(value)
+
+
+def is_missing(text: pl.Expr) -> pl.Expr:
+    """Whether a cell is empty, or says that it has no figure."""
+    return text.is_null() | text.str.contains(NO_FIGURE)
+
+
+class Numbers:
+    """Reads the columns of one table. A column whose decimal mark is in doubt takes that of the others."""
+
+    def __init__(self, rows: pl.DataFrame, separator: str | None, decimal: str | None = None) -> None:
+        if decimal not in (None, *OTHER_MARK):
+            raise TownwatchError(f"--decimal cannot be {decimal!r}.", "use --decimal . or --decimal ,")
+        self._rows, self._separator, self._decimal = rows, separator, decimal
+
+    def read(self, column: str) -> pl.Series:
+        """Null where there is no number, or a census code for no estimate."""
+        point, comma = self._both_ways(column)
+        values = comma if (self._decimal or self._mark(column, point, comma)) == "," else point
+        return values.replace(CENSUS_NO_ESTIMATE, None).alias(column)
+
+    def _both_ways(self, column: str) -> tuple[pl.Series, pl.Series]:
+        both = self._rows.select(number(exactly(column), mark).alias(mark) for mark in OTHER_MARK)
+        return both["."], both[","]
+
+    def _mark(self, column: str, point: pl.Series, comma: pl.Series) -> str:
+        if point.count() != comma.count():
+            return "." if point.count() > comma.count() else ","
+        differ = point.ne_missing(comma)
+        if not differ.any():
+            return "."
+        readings = [self._both_ways(other) for other in self._rows.columns if other != LINE]
+        shown = {"." if a.count() > b.count() else "," for a, b in readings if a.count() != b.count()}
+        if len(shown) == 1:
+            return shown.pop()
+        if self._separator in (",", None):
+            return "."
+        row = self._rows.filter(differ).row(0, named=True)
+        raise TownwatchError(
+            f"{row[column]} (line {row[LINE]}, column {column}) could have a decimal mark or a thousands mark.",
+            "say which mark is decimal, with --decimal . or --decimal ,",
+        )
