@@ -18,7 +18,8 @@ create table _evaluation_verdict (
     gain real,
     gain_low real,
     gain_high real,
-    sentence text not null
+    sentence text not null,
+    warning text
 );
 
 create table _evaluation_curves (
