@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from townwatch import __version__
 from townwatch.batches import Span, last_seq, spans, unseen_spans
 from townwatch.progress import track
-from townwatch.sentiment.tools import Tool, checked_scores, load_tool
+from townwatch.sentiment.tools import KIND, Tool, checked_scores, load_tool
 from townwatch.workspace import Workspace
 
 BLOCK = 64
@@ -45,7 +45,7 @@ def read_scores(workspace: Workspace, tool: str, span: Span) -> NDArray[np.float
 
 def _score_unseen(workspace: Workspace, name: str) -> Coverage:
     tool = load_tool(workspace, name)
-    basis = [__version__, workspace.steps.uses_plugin("sentiment tool", name), getattr(tool, "basis", None)]
+    basis = [__version__, workspace.steps.uses_plugin(KIND, name.partition(":")[0]), getattr(tool, "basis", None)]
     clear = partial(workspace.execute, "delete from _sentiment_blocks where tool = ?", name)
     unseen = unseen_spans(workspace, f"sentiment/{name}", basis, clear)
     batches = (_read_texts(workspace, span) for span in unseen)

@@ -1,7 +1,8 @@
 """What a sentiment tool is, and what it must return."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from inspect import signature
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,24 +10,41 @@ from numpy.typing import NDArray
 from townwatch.errors import TownwatchError, blame
 from townwatch.workspace import Workspace
 
+KIND = "sentiment tool"
+T = TypeVar("T")
 Tool = Callable[[list[str]], Sequence[float | None] | NDArray[np.float64]]
 """From texts to a score for each, from -1 to 1. None or NaN means no evidence, which is not the same as neutral.
 
-A tool that needs the workspace is registered as a class with `prepare(workspace)`, which returns the tool.
-Two attributes are optional: `basis`, any JSON that changes when old scores no longer hold, and `holds_gil = False`
-for compiled code, which then runs in threads.
+A tool that needs setting up is registered as an object with `prepare(workspace)`, which returns the tool.
+Named as NAME:ARGUMENT, it gets `prepare(workspace, ARGUMENT)`.
+A tool may have a `basis`: any JSON that changes when old scores no longer hold.
 """
 
 
+def releases_gil(tool: T) -> T:
+    """Mark a tool whose work is done in compiled code: threads then serve it better than processes."""
+    vars(tool)["holds_gil"] = False
+    return tool
+
+
+def find_tool(workspace: Workspace, name: str) -> Any:
+    """The plugin behind NAME or NAME:ARGUMENT."""
+    plugin_name, colon, _ = name.partition(":")
+    plugin = workspace.plugins.get(KIND, plugin_name)
+    if colon and not (hasattr(plugin, "prepare") and len(signature(plugin.prepare).parameters) > 1):
+        raise TownwatchError(f"the {KIND} {plugin_name} takes no argument.", f"write {plugin_name} in place of {name}")
+    return plugin
+
+
 def load_tool(workspace: Workspace, name: str) -> Tool:
-    plugin = workspace.plugins.get("sentiment tool", name)
-    with blame(f"sentiment tool {name}"):
-        return plugin.prepare(workspace) if hasattr(plugin, "prepare") else plugin
+    plugin = find_tool(workspace, name)
+    with blame(f"{KIND} {name}"):
+        return plugin.prepare(workspace, *name.split(":", 1)[1:]) if hasattr(plugin, "prepare") else plugin
 
 
 def checked_scores(name: str, tool: Tool, texts: list[str]) -> NDArray[np.float64]:
     """The tool's score for each text, or NaN."""
-    with blame(f"sentiment tool {name}"):
+    with blame(f"{KIND} {name}"):
         given: Any = tool(texts)
         scores = np.asarray(given if isinstance(given, np.ndarray) else list(given), float)
     if scores.shape != (len(texts),):
@@ -36,5 +54,5 @@ def checked_scores(name: str, tool: Tool, texts: list[str]) -> NDArray[np.float6
     else:
         return scores
     raise TownwatchError(
-        f"the sentiment tool {name} returned {fault}.", "make it return one number from -1 to 1, or None, for each text"
+        f"the {KIND} {name} returned {fault}.", "make it return one number from -1 to 1, or None, for each text"
     )
