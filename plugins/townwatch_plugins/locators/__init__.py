@@ -6,4 +6,4 @@ from townwatch_plugins import register_lazily
 
 @hookimpl
 def register_locators(register: Register) -> None:
-    register_lazily(register, __name__, coordinates="coordinates:Coordinates", box="box:Box")
+    register_lazily(register, __name__, coordinates="coordinates:Coordinates", box="box:Box", names="names:Names")

@@ -7,6 +7,7 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 
 NOWHERE = -1
+DEGREES_NEAR = 0.03  # about 3 km
 
 
 def locate_points(polygons: NDArray[Any], lon: ArrayLike, lat: ArrayLike) -> NDArray[np.int64]:
@@ -58,3 +59,10 @@ def why_outside(polygons: NDArray[Any], lon: ArrayLike, lat: ArrayLike) -> str:
     if np.mean((x == 0) & (y == 0)) >= 0.5:
         return "0, 0 looks to stand for a missing point"
     return f"they lie far from the areas, around latitude {np.nanmedian(y):.2f}, longitude {np.nanmedian(x):.2f}"
+
+
+def surroundings(polygons: NDArray[Any]) -> shapely.Polygon:
+    """What counts as in or near the areas."""
+    hull = shapely.buffer(shapely.convex_hull(shapely.geometrycollections(polygons)), DEGREES_NEAR)
+    shapely.prepare(hull)
+    return hull

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from townwatch.errors import TownwatchError, blame, listed
 from townwatch.geolocation.base import ELSEWHERE, Finder, Locator
+from townwatch.geolocation.threads import METHOD, follow_threads
 from townwatch.options import convert, flag, option_fields, settings_of
 from townwatch.workspace import Workspace
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 STEP = "geolocate"
-LOCATORS = ("coordinates", "box")
+LOCATORS = ("coordinates", "box", "names")
 
 
 class Geolocation(TypedDict):
@@ -115,7 +116,7 @@ def _place_all(workspace: Workspace, locators: dict[str, Locator], threads: bool
     for source in ("posts", "areas", "places"):
         workspace.steps.uses(source)
     posts, areas = (workspace.value(f"select count(*) from {table}") for table in ("_posts", "_areas"))
-    if not areas and not workspace.steps.uses("places"):
+    if not areas and not workspace.value("select 1 from _places"):
         raise TownwatchError("the workspace has no areas.", "run tw ingest areas FILE")
 
     workspace.execute("delete from _post_areas")
@@ -127,9 +128,11 @@ def _place_all(workspace: Workspace, locators: dict[str, Locator], threads: bool
             findings = locator.place(workspace, name)
             details[name] = findings.details
             notes += findings.notes
+    if threads:
+        follow_threads(workspace)
     workspace.execute("drop table elsewhere")
 
-    by_method = _count_by_method(workspace, [*locators, *["thread"] * threads])
+    by_method = _count_by_method(workspace, [*locators, *[METHOD] * threads])
     used = workspace.value("select count(*) from _areas where id in (select area_id from _post_areas)")
     return {
         "posts": posts,
