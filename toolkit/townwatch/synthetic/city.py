@@ -72,13 +72,17 @@ class SyntheticCity:
         """Write these files, overwriting any of the same name."""
         Path(folder).mkdir(parents=True, exist_ok=True)
         for name in files:
-            with Path(folder, name).open("wb") as file:
-                if name == "areas.geojson":
-                    file.write(json.dumps(self.geojson()).encode())
-                    continue
-                batches = post_batches(self) if name == "posts.csv" else [getattr(self, Path(name).stem)()]
-                for number, batch in enumerate(batches):
-                    batch.write_csv(file, include_header=number == 0, datetime_format="%Y-%m-%dT%H:%M:%SZ")
+            self.write_file(name, Path(folder, name))
+
+    def write_file(self, name: str, path: Path) -> None:
+        """Write one of `FILES`."""
+        with path.open("wb") as file:
+            if name == "areas.geojson":
+                file.write(json.dumps(self.geojson()).encode())
+                return
+            batches = post_batches(self) if name == "posts.csv" else [getattr(self, Path(name).stem)()]
+            for number, batch in enumerate(batches):
+                batch.write_csv(file, include_header=number == 0, datetime_format="%Y-%m-%dT%H:%M:%SZ")
 
     def geojson(self) -> dict[str, Any]:
         shapes = shapely.to_geojson(shapely.transform(self.shapes, geography.to_degrees))

@@ -1,0 +1,1 @@
+"""The report, and the charts and sections that it shares with `tw serve`."""

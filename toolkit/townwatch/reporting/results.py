@@ -1,0 +1,130 @@
+"""What the pages show, read from the workspace when a template first asks for it."""
+
+import json
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from townwatch.privacy import FEWEST_AUTHORS
+from townwatch.reporting import maps
+from townwatch.reporting.charts import Chart, Line
+from townwatch.reporting.wording import signal_name
+
+if TYPE_CHECKING:
+    from townwatch.workspace import Workspace
+
+Rows = list[dict[str, Any]]
+CURVE_METHODS = ("gp", "gp_without_posts", "rf")
+CURVE_TITLES = {
+    "kendall_tau": "Kendall's τ",
+    "tau_x": "τx by its formula",
+    "tau_x_published": "τx as published (ties count as right)",
+}
+
+
+class Results:
+    def __init__(self, workspace: "Workspace") -> None:
+        self.workspace = workspace
+
+    def view(self, name: str, **equal: object) -> Rows:
+        """The rows of a public view whose columns equal these values."""
+        where = " and ".join(["true", *(f"{column} is ?" for column in equal)])
+        return self.workspace.records(f"select * from {name} where {where}", *equal.values())
+
+    def summary(self, step: str) -> dict[str, Any]:
+        return self.workspace.steps.summary(step) or {}
+
+    @cached_property
+    def notice(self) -> str | None:
+        """Shown on every page, as the demo's "this is synthetic" is."""
+        return self.workspace.value("select value from _settings where name = 'notice'")
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        return dict(self.workspace.rows("select id, name from areas"))
+
+    @cached_property
+    def ranking(self) -> Rows:
+        return self.view("ranking")
+
+    @cached_property
+    def surveyed(self) -> list[str]:
+        return [row["area_id"] for row in self.ranking if row["surveyed"]]
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        """What the ranking and its evaluation warn of."""
+        warnings = [verdict["warning"] for verdict in self.view("evaluation_verdict")]
+        return [*self.summary("rank").get("notes", []), *filter(None, warnings)]
+
+    @cached_property
+    def forecast_dataset(self) -> str | None:
+        return self.workspace.value("select dataset from forecasts")
+
+    @cached_property
+    def layers(self) -> dict[str, maps.Layer]:
+        return maps.layers(self.ranking, self.view("above_expected"))
+
+    @cached_property
+    def atlas(self) -> maps.Atlas:
+        return maps.draw_atlas(self.workspace)
+
+    @cached_property
+    def alerts(self) -> Rows:
+        """The latest first, and within a period the surest."""
+        return self.workspace.records("select * from alerts order by period desc, q_value, area_id, signal")
+
+    def tie_curves(self) -> dict[str, Chart]:
+        charts = {}
+        for metric, title in CURVE_TITLES.items():
+            rows = self.view("evaluation_curves", metric=metric)
+            values = {(row["method"], row["tie"]): row["value"] for row in rows}
+            chance = dict(sorted((row["tie"], row["random_level"]) for row in rows))
+            lines = [
+                Line(method, [values.get((method, tie)) for tie in chance], f"series-{number}")
+                for number, method in enumerate(CURVE_METHODS)
+                if any(row["method"] == method for row in rows)
+            ]
+            if lines:
+                lines.append(Line("a random order", list(chance.values()), "reference"))
+                charts[title] = Chart([f"{tie:g}" for tie in chance], lines, from_zero=True)
+        return charts
+
+    def history(self, area: str) -> dict[str, Chart]:
+        """A chart for each signal. Periods with too few authors are gaps."""
+        rows = self.workspace.records("select * from signals where area_id = ? order by signal, period", area)
+        charts = {}
+        for signal in dict.fromkeys(row["signal"] for row in rows):
+            own = [row for row in rows if row["signal"] == signal]
+            values = [row["value"] if (row["authors"] or FEWEST_AUTHORS) >= FEWEST_AUTHORS else None for row in own]
+            lines = [Line("this area", values), Line("the city", [row["city"] for row in own], "reference")]
+            alerts = {position: row["value"] for position, row in enumerate(own) if row["is_alert"]}
+            if any(value is not None for value in values):
+                charts[signal_name(signal)] = Chart([row["period"] for row in own], lines, marks=alerts)
+        return charts
+
+    @cached_property
+    def coverage(self) -> dict[str, Any]:
+        """How much data there is of each kind."""
+        records = self.workspace.records
+        (posts,) = records(
+            "select count(*) as posts, date(min(created_at), 'unixepoch') as first_day,"
+            " date(max(created_at), 'unixepoch') as last_day from _posts"
+        )
+        (located,) = records(
+            "select count(distinct seq) as located, count(distinct area_id) as areas_with_posts from _post_areas"
+        )
+        return {
+            **posts,
+            **located,
+            "surveys": records(
+                "select measure, wave, count(*) as areas, sum(reports) as reports from survey group by measure, wave"
+            ),
+            "covariates": [name for (name,) in self.workspace.rows("select distinct name from covariates order by 1")],
+            "feeds": records(
+                "select dataset, sum(count) as incidents, min(day) as first_day, max(day) as last_day"
+                " from daily_counts where type = 'total' group by dataset"
+            ),
+        }
+
+    def settings(self) -> Rows:
+        return [step | {"settings": json.loads(step["settings"])} for step in self.view("steps")]
