@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from functools import cache
 from importlib.resources import files
 
@@ -24,12 +25,14 @@ class Calendar:
     values: Floats
     spread: Floats
     """How large each effect is likely to be, as a log ratio."""
-    seasonal: NDArray[np.bool_]
-    """The effects that take a whole year to learn."""
 
 
 def is_monthly(days: Days) -> bool:
     return days.dtype == "datetime64[M]"
+
+
+def unit_of(days: Days) -> str:
+    return "month" if is_monthly(days) else "day"
 
 
 def year_length(days: Days) -> int:
@@ -47,30 +50,35 @@ def lengths(days: Days) -> Floats:
     return ((days + 1).astype("datetime64[D]") - days.astype("datetime64[D]")).astype(float)
 
 
+def dates(days: Days) -> list[date]:
+    """Each day, or the first day of each month."""
+    return days.astype("datetime64[D]").tolist()
+
+
 def calendar_of(days: Days, timezone: str) -> Calendar:
     year = days.astype("datetime64[Y]")
     angle = 2 * np.pi * (days - year).astype(float) / (12 if is_monthly(days) else 365.25)
     seasons = [(wave(k * angle), 0.1 / k**1.5) for k in range(1, 7) for wave in (np.sin, np.cos)]
     effects = seasons + ([] if is_monthly(days) else _daily_effects(days, timezone))
     values, spread = zip(*effects)
-    return Calendar(np.column_stack(values).astype(float), np.array(spread), np.arange(len(effects)) < len(seasons))
+    return Calendar(np.column_stack(values).astype(float), np.array(spread))
 
 
 def _daily_effects(days: Days, timezone: str) -> list[tuple[Floats, float]]:
-    weekday, date = weekdays(days), (days - days.astype("datetime64[M]")).astype(int) + 1
+    weekday, of_month = weekdays(days), (days - days.astype("datetime64[M]")).astype(int) + 1
     named = _holidays(days, timezone)
     holiday, eve, morrow = (np.isin(days + shift, np.concatenate([days[:0], *named])) for shift in (0, 1, -1))
     return [
         *((weekday == number, 0.2) for number in range(7)),
         # An incident of unknown date is often recorded on the 1st or the 15th.
-        (date == 1, 0.2),
-        (date == 15, 0.05),
-        (date / 30 - 0.5, 0.05),
+        (of_month == 1, 0.2),
+        (of_month == 15, 0.05),
+        (of_month / 30 - 0.5, 0.05),
         *((np.char.endswith(days.astype(str), fixed), 0.2) for fixed in FIXED_DATES),
         (holiday, 0.1),
         (eve, 0.05),
         (morrow, 0.05),
-        *((np.isin(days, dates), 0.1) for dates in named),
+        *((np.isin(days, each), 0.1) for each in named),
     ]
 
 
@@ -82,10 +90,10 @@ def _holidays(days: Days, timezone: str) -> list[Days]:
     if country is None or not hasattr(holidays, country):
         return []
     years = range(days[0].item().year, days[-1].item().year + 1)
-    dates: dict[str, list[object]] = {}
+    by_name: dict[str, list[object]] = {}
     for day, name in sorted(holidays.country_holidays(country, REGIONS.get(country), years).items()):
-        dates.setdefault(name, []).append(day)
-    return [np.array(each, "datetime64[D]") for each in dates.values()]
+        by_name.setdefault(name, []).append(day)
+    return [np.array(each, "datetime64[D]") for each in by_name.values()]
 
 
 @cache

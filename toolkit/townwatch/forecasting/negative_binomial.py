@@ -8,7 +8,8 @@ from scipy import special
 
 from townwatch.forecasting.calendar import Floats
 
-LEAST_DISPERSION = 1e-5
+LEAST_DISPERSION, MOST_STEPS = 1e-5, 50
+EVEN_SHARES = (np.arange(16) + 0.5) / 16
 OUTLIER = 4.0
 """In standard deviations. A storm or a riot counts as no stranger than this."""
 
@@ -30,6 +31,21 @@ class Counts:
     def variance(self) -> Floats:
         return self.mean + self.dispersion * self.mean**2
 
+    def take(self, rows: Any) -> "Counts":
+        return Counts(*(part[rows] for part in np.broadcast_arrays(self.mean, self.dispersion, self.known)))
+
+    def __add__(self, other: "Counts") -> "Counts":
+        mean = self.mean + other.mean
+        excess = self.variance + other.variance - mean
+        return Counts(
+            mean, np.maximum(excess / np.maximum(mean, 1e-9) ** 2, LEAST_DISPERSION), self.known + other.known
+        )
+
+    def chance_of_exceeding(self, other: "Counts") -> Floats:
+        if not other.mean.any():
+            return self.chance_above(other.known)
+        return self.chance_above(other.quantile(EVEN_SHARES[:, None])).mean(axis=0)
+
     def chance_above(self, count: Any) -> Floats:
         needed = np.floor(count - self.known + 1e-9) + 1
         tail = special.betainc(np.maximum(needed, 1), 1 / self.dispersion, 1 - 1 / (1 + self.dispersion * self.mean))
@@ -40,10 +56,11 @@ class Counts:
         # Start from the gamma distribution of the same mean and variance, which is within a step or two.
         scale = 1 + self.dispersion * self.mean
         count = self.known + np.round(special.gammaincinv(np.maximum(self.mean, 1e-9) / scale, share) * scale)
-        while (
-            step := 1.0 * (self.chance_above(count) > 1 - share) - (self.chance_above(count - 1) <= 1 - share)
-        ).any():
-            count = count + np.where(np.isnan(count), 0, step)
+        for _ in range(MOST_STEPS):
+            step = 1.0 * (self.chance_above(count) > 1 - share) - (self.chance_above(count - 1) <= 1 - share)
+            if not step.any():
+                break
+            count = count + step
         return count
 
     def interval(self) -> tuple[Floats, Floats]:

@@ -1,6 +1,6 @@
 create table _incident_blocks (
     -- Ingested rows, many to a block. Each blob is a Parquet table: id, key, day, second, type, count, lat, lon.
-    id integer primary key autoincrement,
+    id integer primary key,
     dataset text not null,
     monthly integer not null,  -- dated by month only
     tallied integer not null,  -- rows are counts, not single incidents

@@ -1,0 +1,132 @@
+"""Reads a portal's export of incidents, or a table of counts, with no options."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
+from townwatch.errors import TownwatchError, listed
+from townwatch.forecasting.blocks import TOTAL
+from townwatch.hashing import hashes
+from townwatch.ingest.columns import LATITUDE, LONGITUDE
+from townwatch.ingest.dates import LOCAL, MONTHLY, with_times
+from townwatch.ingest.delimited import exactly
+from townwatch.ingest.numbers import Numbers, degrees
+from townwatch.ingest.sources import LINE, Source
+from townwatch.ingest.tables import Table
+
+
+def _names(text: str) -> list[str]:
+    return text.split()
+
+
+# Each list is in order of preference. When an incident happened comes before when it was reported.
+DATES = _names("""date day incident_date incident_datetime date_occ occurred_on_date occur_date occ_date occurred_date
+    occurred_at occurrence_date date_occurred offense_date offense_start_datetime cmplnt_fr_dt crime_date datetime
+    date_time timestamp dispatch_date created_date created_at requested_datetime open_dt opened report_date
+    reported_date date_reported report_dat start_date month year_month period time""")
+TYPES = _names("""type primary_type crime_type category incident_category offense_category offence_category ofns_desc
+    crm_cd_desc offense_code_group offense_type offence_type incident_type complaint_type sr_type request_type
+    service_name text_general_code offense offence crime offense_description description""")
+IDS = _names("""id crime_id incident_id unique_key cmplnt_num dr_no incident_number incidnt_num sr_number
+    service_request_id case_number case_id report_number ccn""")
+COUNTS = _names("count counts incident_count crime_count number_of_incidents number_of_crimes")
+# In a portal's wide export, these would mean something else.
+COUNTS_IF_NARROW, NARROW = _names("incidents crimes offenses offences requests n total number value freq"), 4
+POINTS = _names("point location coordinates geolocation lat_lon")
+# These tell apart rows that have no id.
+DETAILS = _names("time area area_id district borough ward beat precinct neighborhood neighbourhood lsoa_code address")
+LAT_LON, WKT_POINT = r"^\(\s*(?<lat>-?[\d.]+),\s*(?<lon>-?[\d.]+)", r"^POINT ?\((?<lon>-?[\d.]+) (?<lat>-?[\d.]+)"
+UNSPECIFIED, LARGEST_COUNT = "unspecified", 10**9
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the user said about a file. Whatever is None is worked out."""
+
+    date_field: str | None
+    type_field: str | None
+    count_field: str | None
+    id_field: str | None
+    lat_field: str | None
+    lon_field: str | None
+    date_format: str | None
+    decimal: str | None
+
+
+class IncidentRows:
+    def __init__(self, source: Source, layout: Layout) -> None:
+        self._source, self._layout = source, layout
+        expected = [*DATES, *TYPES, *IDS, *COUNTS, *LATITUDE, *LONGITUDE, layout.date_field, layout.type_field]
+        self._table = table = Table(source, expected)
+        self._date = table.require("dates", "--date-field", DATES, layout.date_field)
+        self._type, self._id = table.find(TYPES, layout.type_field), table.find(IDS, layout.id_field)
+        self._count = table.find(COUNTS + COUNTS_IF_NARROW * (len(table.columns) <= NARROW), layout.count_field)
+        self._lat = table.find([*LATITUDE, "y", "point_y", "geo_lat", "lat_wgs84"], layout.lat_field)
+        self._lon = table.find([*LONGITUDE, "x", "point_x", "geo_lon", "long_wgs84"], layout.lon_field)
+        self._point = None if self._lat and self._lon else table.find(POINTS)
+        self._details = [column for name in DETAILS if (column := table.find([name]))]
+        self.tallied, self._has_types = self._count is not None, False
+        # One row a day with a column for each type must not pass for one incident a day.
+        if not self._type and len(table.columns) > 1 and not (self._id or self._lat or self._count):
+            raise TownwatchError(
+                f"{table.name} has no evident column of types or counts. Its columns are {listed(table.columns)}.",
+                "name one with --type-field or --count-field; counts need the columns date, type and count",
+            )
+
+    def batches(self) -> Iterator[pl.DataFrame]:
+        """The columns of a stored block, and `MONTHLY`."""
+        columns = [self._date, self._type, self._id, self._count, self._lat, self._lon, self._point, *self._details]
+        zone = self._source.workspace.timezone
+        for batch in with_times(self._table.batches(columns), self._date, zone, self._layout.date_format):
+            if len(rows := self._usable(self._read(batch))):
+                yield rows
+
+    def _read(self, batch: pl.DataFrame) -> pl.DataFrame:
+        lat, lon = self._coordinates()
+        real = lat.abs().le(90) & lon.abs().le(180) & ((lat != 0) | (lon != 0))
+        numbers = Numbers(batch.select(pl.col(pl.String), LINE), self._table.separator, self._layout.decimal)
+        rows = batch.select(
+            LINE,
+            MONTHLY,
+            id=_text(self._id),
+            day=pl.col(LOCAL).dt.date(),
+            second=pl.col(LOCAL).dt.epoch("s") % 86_400,
+            type=_text(self._type).fill_null(UNSPECIFIED),
+            count=numbers.read(self._count) if self._count else 1.0,
+            lat=pl.when(real).then(lat.round(6)),
+            lon=pl.when(real).then(lon.round(6)),
+            details=pl.concat_str(pl.lit(""), *map(_text, self._details), separator="|", ignore_nulls=True),
+        )
+        # An id that a spreadsheet has rounded identifies nothing, and nor does the id of a row of counts.
+        unsafe = pl.col("id").str.contains(r"^\d(\.\d+)?E\+\d+$") | self.tallied
+        place = (pl.col("lat", "lon") * 1e4).round().cast(pl.Int64)
+        key = pl.concat_str("day", "second", "type", place, "details", separator="|", ignore_nulls=True)
+        ids, keys = rows.select(pl.when(~unsafe).then("id"), key)
+        hashed = pl.Series(hashes(ids.fill_null("").to_list())).set(ids.is_null(), None)
+        return rows.with_columns(id=hashed, key=hashes(keys.to_list()))
+
+    def _coordinates(self) -> tuple[pl.Expr, pl.Expr]:
+        if not self._point:
+            return degrees(_text(self._lat)), degrees(_text(self._lon))
+        found = [_text(self._point).str.extract_groups(pattern).struct for pattern in (LAT_LON, WKT_POINT)]
+        lat, lon = (degrees(pl.coalesce(each.field(axis) for each in found)) for axis in ("lat", "lon"))
+        return lat, lon
+
+    def _usable(self, rows: pl.DataFrame) -> pl.DataFrame:
+        without, count = self._source.without, pl.col("count")
+        rows = without(rows, pl.col("day").is_null(), "its date cannot be read")
+        rows = without(rows, pl.col(MONTHLY) & (pl.col(MONTHLY).mean() < 0.5), "its date has no day")
+        whole = count.is_between(0, LARGEST_COUNT) & (count == count.round())
+        rows = without(rows, ~whole.fill_null(False), "its count is not a whole number from 0 up")
+        is_total = rows["type"].str.to_lowercase().is_in([TOTAL, "grand total", "all"])
+        self._has_types |= not is_total.all()
+        if self._has_types:
+            return without(rows, is_total, "it is a total, which is worked out from the types")
+        return rows.with_columns(type=pl.lit(UNSPECIFIED))
+
+
+def _text(column: str | None) -> pl.Expr:
+    if column is None:
+        return pl.repeat(None, pl.len(), dtype=pl.String)
+    return exactly(column).str.strip_chars().replace("", None)
