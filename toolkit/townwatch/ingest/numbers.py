@@ -1,5 +1,8 @@
 """Reads numbers as spreadsheets save them: 1,234.5 or 1.234,5, 12%, $40, (3)."""
 
+from collections.abc import Sequence
+from functools import cached_property
+
 import polars as pl
 
 from townwatch.errors import TownwatchError
@@ -37,28 +40,39 @@ def degrees(text: pl.Expr) -> pl.Expr:
     return pl.when(value.is_finite()).then(value)
 
 
-def is_missing(text: pl.Expr) -> pl.Expr:
-    """Whether a cell is empty, or says that it has no figure."""
-    return text.is_null() | text.str.contains(NO_FIGURE)
-
-
 class Numbers:
-    """Reads the columns of one table. A column whose decimal mark is in doubt takes that of the others."""
+    """Reads the columns of one table. A column whose decimal mark is in doubt takes that of the others.
 
-    def __init__(self, rows: pl.DataFrame, separator: str | None, decimal: str | None = None) -> None:
+    `missing` holds the user's own codes for no figure.
+    """
+
+    def __init__(
+        self, rows: pl.DataFrame, separator: str | None, decimal: str | None = None, missing: Sequence[str] = ()
+    ) -> None:
         if decimal not in (None, *OTHER_MARK):
             raise TownwatchError(f"--decimal cannot be {decimal!r}.", "use --decimal . or --decimal ,")
-        self._rows, self._separator, self._decimal = rows, separator, decimal
+        self.rows, self._separator, self._decimal = rows, separator, decimal
+        codes = pl.Series(map(str, missing), dtype=pl.String)
+        self._missing_words = codes.str.to_lowercase().to_list()
+        self._missing_numbers = CENSUS_NO_ESTIMATE + codes.cast(pl.Float64, strict=False).drop_nulls().to_list()
 
-    def read(self, column: str) -> pl.Series:
-        """Null where there is no number, or a census code for no estimate."""
+    def read(self, column: str) -> tuple[pl.Series, pl.DataFrame]:
+        """The numbers, null where there is none, and the rows whose cell is neither a number nor marked as missing."""
         point, comma = self._both_ways(column)
-        values = comma if (self._decimal or self._mark(column, point, comma)) == "," else point
-        return values.replace(CENSUS_NO_ESTIMATE, None).alias(column)
+        values = (comma if (self._decimal or self._mark(column, point, comma)) == "," else point).alias(column)
+        texts = self.rows[column]
+        missing = texts.is_null() | texts.str.contains(NO_FIGURE) | texts.str.to_lowercase().is_in(self._missing_words)
+        missing |= values.is_in(self._missing_numbers).fill_null(False)
+        return values.set(missing, None), self.rows.filter(values.is_null() & ~missing)
 
     def _both_ways(self, column: str) -> tuple[pl.Series, pl.Series]:
-        both = self._rows.select(number(exactly(column), mark).alias(mark) for mark in OTHER_MARK)
+        both = self.rows.select(number(exactly(column), mark).alias(mark) for mark in OTHER_MARK)
         return both["."], both[","]
+
+    @cached_property
+    def _marks_shown(self) -> set[str]:
+        readings = [self._both_ways(column.name) for column in self.rows if column.dtype == pl.String]
+        return {"." if a.count() > b.count() else "," for a, b in readings if a.count() != b.count()}
 
     def _mark(self, column: str, point: pl.Series, comma: pl.Series) -> str:
         if point.count() != comma.count():
@@ -66,13 +80,11 @@ class Numbers:
         differ = point.ne_missing(comma)
         if not differ.any():
             return "."
-        readings = [self._both_ways(other) for other in self._rows.columns if other != LINE]
-        shown = {"." if a.count() > b.count() else "," for a, b in readings if a.count() != b.count()}
-        if len(shown) == 1:
-            return shown.pop()
+        if len(self._marks_shown) == 1:
+            return min(self._marks_shown)
         if self._separator in (",", None):
             return "."
-        row = self._rows.filter(differ).row(0, named=True)
+        row = self.rows.filter(differ).row(0, named=True)
         raise TownwatchError(
             f"{row[column]} (line {row[LINE]}, column {column}) could have a decimal mark or a thousands mark.",
             "say which mark is decimal, with --decimal . or --decimal ,",

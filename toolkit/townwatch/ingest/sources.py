@@ -44,12 +44,12 @@ class Source:
     def reasons(self) -> str:
         """The commonest reasons so far, for a message."""
         reasons = self.workspace.rows(
-            "select reason, count(*), min(line) from _skipped_rows where source = ? group by 1 order by 2 desc, 3 limit ?",
-            *(self.id, REASONS_SHOWN),
+            "select reason, count(*), min(line) from _skipped_rows where source = ? group by 1 order by 2 desc, 3",
+            self.id,
         )
         return "; ".join(
             f"{reason} (line {line}{f' and {count - 1:,} more' if count > 1 else ''})"
-            for reason, count, line in reasons
+            for reason, count, line in reasons[:REASONS_SHOWN]
         )
 
 

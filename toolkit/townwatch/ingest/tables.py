@@ -37,6 +37,10 @@ class Table:
         """The column that the user chose, or else the first with a usual name, in any case and spacing."""
         return find_column(self.columns, usual, chosen)
 
+    def named(self, chosen: str) -> str:
+        """The column that the user chose."""
+        return self.find((), chosen) or chosen
+
     def require(self, what: str, option: str, usual: Iterable[str], chosen: str | None = None) -> str:
         """As `find`. With no such column, the error says that `option` names the column of `what`."""
         if column := self.find(usual, chosen):

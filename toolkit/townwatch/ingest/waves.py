@@ -4,7 +4,20 @@ import re
 
 from townwatch.workspace import Workspace
 
-MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
+MONTHS = (
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+)
 WHEN = (
     {month[:length]: number for number, month in enumerate(MONTHS, 1) for length in (3, None)}
     | {"winter": 1, "spring": 4, "summer": 7, "autumn": 10, "fall": 10}
@@ -19,7 +32,7 @@ def waves(workspace: Workspace, measure: str) -> list[str]:
 
 
 def _time_of(label: str) -> tuple[bool, list[int], list[tuple[int, str]], str]:
-    """By year, then by the label's numbers, months and seasons: "wave 9" before "wave 10", "May 2020" before "Jan 2021"."""
+    """By year, then by the label's numbers, months and seasons, so that "wave 9" comes before "wave 10"."""
     parts = re.findall(r"\d+|[^\W\d_]+", label.casefold())
     years = [int(part) for part in parts if re.fullmatch(r"(19|20)\d\d", part)]
     rest = [(int(part), "") if part.isdecimal() else (WHEN.get(part, 0), part) for part in parts]

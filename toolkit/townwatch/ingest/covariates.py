@@ -1,0 +1,56 @@
+"""`tw ingest covariates`: census and other figures for each area."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypedDict
+
+from townwatch.ingest.area_rows import AREA, AREA_COLUMNS, Directory, area_column, matched, without_census_labels
+from townwatch.ingest.figures import Column, described, one_each, read_figures, store
+from townwatch.ingest.files import open_file
+from townwatch.ingest.numbers import Numbers
+from townwatch.ingest.sources import LINE, recording
+from townwatch.ingest.tables import Table
+from townwatch.workspace import Workspace
+
+
+class CovariatesIngested(TypedDict):
+    covariates: list[Column]
+    left_out: list[str]
+    id_field: str | None
+    areas: int
+    areas_without: list[str]
+    skipped: int
+    changed: bool
+
+
+def ingest_covariates(
+    workspace: Workspace,
+    path: str | Path,
+    *,
+    columns: Sequence[str] = (),
+    id_field: str | None = None,
+    missing: Sequence[str] = (),
+    decimal: str | None = None,
+    encoding: str = "utf-8",
+    replace: bool = False,
+) -> CovariatesIngested:
+    """Load a table with a row for each area. Each column of numbers becomes a covariate."""
+    directory = Directory(workspace)
+    with open_file(path, encoding) as file, recording(workspace, "covariates", file) as source:
+        table = Table(source, [*AREA_COLUMNS, id_field, *columns])
+        rows = without_census_labels(table.read())
+        id_field = table.find((), id_field) or area_column(directory, table, rows, columns)
+        rows = matched(directory, table, rows, id_field)
+        loaded, left_out = read_figures(table, Numbers(rows, table.separator, decimal, missing), columns, [id_field])
+        figures = one_each(loaded, rows[AREA], rows[LINE], "keep one row for each area, such as the latest year's")
+        rivals = [row for row in workspace.rows("select * from _covariates") if row[0] in loaded.columns]
+        covered = {area for _, area in figures}
+        return CovariatesIngested(
+            covariates=described(figures),
+            left_out=left_out,
+            id_field=id_field,
+            areas=len(covered),
+            areas_without=[area for area in directory.names if area not in covered],
+            skipped=source.skipped,
+            changed=store(workspace, "covariates", [(*key, value) for key, value in figures.items()], rivals, replace),
+        )

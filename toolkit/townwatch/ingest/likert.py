@@ -1,0 +1,105 @@
+"""Turns answers to a survey's items, in numbers or words, into points on a scale."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from townwatch.errors import TownwatchError
+from townwatch.ingest.columns import plain
+from townwatch.ingest.numbers import Numbers
+from townwatch.ingest.sources import LINE
+
+POLES = {
+    **dict.fromkeys(("agree", "likely", "safe", "satisfied", "good", "well", "true", "confident", "important"), 1),
+    **dict.fromkeys(("disagree", "unlikely", "unsafe", "dissatisfied", "poor", "bad", "badly", "untrue"), -1),
+}
+STRONG, PLAIN, MILD = 3, 2, 1
+STRENGTHS = {
+    **dict.fromkeys(("strongly", "very", "completely", "totally", "extremely", "definitely"), STRONG),
+    **dict.fromkeys(("somewhat", "slightly", "fairly", "quite", "tend to", "a bit", "a little"), MILD),
+    "": PLAIN,
+    "not very": -MILD,
+    "not at all": -STRONG,
+}
+LEVELS = {"never": -STRONG, "rarely": -PLAIN, "seldom": -PLAIN, "sometimes": 0, "often": PLAIN, "always": STRONG}
+LEVELS |= {"no": -STRONG, "yes": STRONG, "neutral": 0, "undecided": 0}
+NO_ANSWER = re.compile(
+    r"(i )?(dont|do not) know.*|dk|refused?|prefer not to.*|not applicable|no answer|not sure|skipped"
+)
+NUMBERED = re.compile(r"(\d+)\s*[-–=.:)]?\s*[^\W\d].*|\((\d+)\).+|\D+\((\d+)\)")
+
+
+@dataclass(frozen=True)
+class Scale:
+    """`answers` are the user's own words for its points, from lowest to highest."""
+
+    low: float
+    high: float
+    answers: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, span: str | None, answers: Sequence[str]) -> "Scale":
+        if len(answers) == 1:
+            raise TownwatchError("--answers has only one answer.", "list them all, from lowest to highest: a,b,c")
+        ends = re.fullmatch(r"\s*(-?\d+)\s*(?:-|\.\.|,|to)\s*(-?\d+)\s*", span or f"1-{len(answers) or 5}")
+        if not ends or int(ends[1]) >= int(ends[2]):
+            raise TownwatchError(f"--scale cannot be {span!r}.", "write it as 1-5 or 0-10")
+        return cls(int(ends[1]), int(ends[2]), answers)
+
+    def read(self, numbers: Numbers, items: Sequence[str]) -> pl.DataFrame:
+        """A column for each item, null where there is no answer."""
+        readings = [numbers.read(item) for item in items]
+        points = self._points({text for values, words in readings for text in words[values.name]})
+        columns = []
+        for values, words in readings:
+            item = values.name
+            for text, line in words.select(pl.nth(words.get_column_index(item)), LINE).iter_rows():
+                if text not in points:
+                    raise TownwatchError(
+                        f"{text[:60]!r} (line {line}, item {item}) is not an answer that townwatch knows.",
+                        "list the answers from lowest to highest with --answers a,b,c, or leave it out with --missing",
+                    )
+            columns.append(values.fill_null(pl.Series(map(points.get, numbers.rows[item]), dtype=pl.Float64)))
+            if (beyond := numbers.rows.filter(~columns[-1].is_between(self.low, self.high))).height:
+                text, line = beyond[item][0], beyond[LINE][0]
+                raise TownwatchError(
+                    f"{text} (line {line}, item {item}) is outside the scale of {self.low} to {self.high}.",
+                    f"if it means no answer, add --missing {text}; or else give the range, such as --scale 0-10",
+                )
+        return pl.DataFrame(columns)
+
+    def _points(self, texts: set[str]) -> dict[str, float | None]:
+        """The point of each answer that is understood, or None for one that declines to answer."""
+        own = {plain(answer): rank / (len(self.answers) - 1) for rank, answer in enumerate(self.answers)}
+        words = {text: " ".join(re.findall(r"[^\W\d_]+", re.sub("['’]", "", text.casefold()))) for text in texts}
+        levels = {text: level for text in texts if not own and (level := _level(words[text])) is not None}
+        # "Agree" and "somewhat agree" are one step of five, unless the survey offers both.
+        seven = {MILD, PLAIN} <= {abs(level) for level in levels.values()}
+        steps = [0, 1 / 3, 2 / 3, 1] if seven else [0, 1 / 2, 1 / 2, 1]
+        points: dict[str, float | None] = {}
+        for text in texts:
+            if plain(text) in own:
+                points[text] = self._at(own[plain(text)])
+            elif NO_ANSWER.fullmatch(words[text]):
+                points[text] = None
+            elif numbered := NUMBERED.fullmatch(text):
+                points[text] = float(next(filter(None, numbered.groups())))
+            elif text in levels:
+                step = steps[abs(levels[text])]
+                points[text] = self._at((1 + (step if levels[text] > 0 else -step)) / 2)
+        return points
+
+    def _at(self, share: float) -> float:
+        return round(self.low + share * (self.high - self.low), 9)
+
+
+def _level(words: str) -> int | None:
+    """From -3 to 3, for the usual English answers."""
+    if words.startswith("neither"):
+        return 0
+    for pole, sign in POLES.items():
+        if pole in words.split() and (strength := words.replace(pole, "").strip()) in STRENGTHS:
+            return sign * STRENGTHS[strength]
+    return LEVELS.get(words)
