@@ -14,11 +14,11 @@ from townwatch.registry import Plugins
 Command = TypeVar("Command", bound=Callable[..., None])
 
 
-def takes_options_of(kind: str) -> Callable[[Command], Command]:
+def takes_options_of(*kinds: str) -> Callable[[Command], Command]:
     """Mark a command whose `**options` receive the plugin options that the user typed."""
 
     def mark(command: Command) -> Command:
-        vars(command)["plugin_kind"] = kind
+        vars(command)["plugin_kinds"] = kinds
         return command
 
     return mark
@@ -26,12 +26,12 @@ def takes_options_of(kind: str) -> Callable[[Command], Command]:
 
 def with_plugin_options(command: Callable[..., None], plugins: Plugins | None) -> Callable[..., None]:
     """The command as typer should see it. Without `plugins`, none is imported: enough for a list of commands."""
-    kind = vars(command).get("plugin_kind")
-    if not kind:
+    kinds = vars(command).get("plugin_kinds")
+    if not kinds:
         return command
     own = {n: p for n, p in inspect.signature(command, eval_str=True).parameters.items() if p.kind != p.VAR_KEYWORD}
-    owners = defaultdict(dict)  # type: dict[str, dict[str, Any]]
-    for name, plugin in (plugins.working(kind) if plugins else {}).items():
+    owners: dict[str, dict[str, Any]] = defaultdict(dict)
+    for name, plugin in [item for kind in kinds for item in plugins.working(kind).items()] if plugins else []:
         for option in option_fields(plugin):
             if option not in own:
                 owners[option][name] = plugin
