@@ -14,6 +14,10 @@ Coded = tuple[Bytes, Bytes, Rows]
 """Bins by feature and area; bins by feature and pair; and each pair's first area, second area and own number."""
 BINS = 64
 CLASSES = 3
+# A tally is four 16-bit counts in one number, so that one addition counts a pair: each class's weight, then the pairs.
+# It holds the 40,000 pairs that the largest survey gives.
+Tallies = NDArray[np.uint64]
+PAIRS = CLASSES
 
 compiled = njit(cache=True, nogil=True, error_model="numpy")
 
@@ -24,40 +28,39 @@ def vote(train: Coded, classes: Bytes, test: Coded, leaf: int, seeds: NDArray[np
     votes = np.zeros((test[2].shape[1], CLASSES), np.float32)
     for seed in seeds:
         np.random.seed(seed)
-        weights = np.bincount(np.random.randint(0, len(classes), len(classes)), minlength=len(classes))
-        _grow(train, classes, weights, test, leaf, votes)
+        tallies = np.zeros(len(classes), np.uint64)
+        for pair in np.random.randint(0, len(classes), len(classes)):
+            tallies[pair] = (tallies[pair] + _one(classes[pair])) | _one(PAIRS)
+        _grow(train, tallies, test, leaf, votes)
     return votes
 
 
 @compiled
-def _grow(
-    train: Coded, classes: Bytes, weights: NDArray[np.int64], test: Coded, leaf: int, votes: NDArray[np.float32]
-) -> None:
+def _grow(train: Coded, tallies: Tallies, test: Coded, leaf: int, votes: NDArray[np.float32]) -> None:
     features = np.arange(2 * len(train[0]) + len(train[1]))
-    counts, totals = np.zeros((BINS, CLASSES + 1), np.int32), np.zeros(CLASSES + 1, np.int32)
-    spare = np.empty(max(len(classes), len(votes)), np.uint32)
-    nodes = [(np.flatnonzero(weights).astype(np.uint32), np.arange(len(votes)).astype(np.uint32))]
+    by_bin, filled = np.zeros(BINS, np.uint64), np.zeros(BINS, np.uint8)
+    spare = np.empty(max(len(tallies), len(votes)), np.uint32)
+    nodes = [(np.flatnonzero(tallies).astype(np.uint32), np.arange(len(votes)).astype(np.uint32))]
     while nodes:
         known, unknown = nodes.pop()
         if not len(unknown):
             continue
-        totals[:] = 0
+        total = np.uint64(0)
         for pair in known:
-            totals[classes[pair]] += weights[pair]
-        weight, totals[CLASSES] = totals.sum(), len(known)
+            total += tallies[pair]
+        weights = _count(total, 0), _count(total, 1), _count(total, 2)
         best, chosen, cut = 0.0, -1, 0
-        if len(known) >= 2 * leaf and totals[:CLASSES].max() < weight:
+        if len(known) >= 2 * leaf and max(weights) < sum(weights):
             # As in scikit-learn: the square root of the features, and more if none of those can split the node.
             for tried in range(len(features)):
                 if tried >= int(np.sqrt(len(features))) and chosen >= 0:
                     break
-                drawn = np.random.randint(tried, len(features))
+                drawn = tried + int(np.random.random() * (len(features) - tried))
                 features[tried], features[drawn] = features[drawn], features[tried]
                 bins, rows = _column(train, features[tried])
                 for pair in known:
-                    counts[bins[rows[pair]], classes[pair]] += weights[pair]
-                    counts[bins[rows[pair]], CLASSES] += 1
-                purity, place = _best_cut(counts, totals, leaf)
+                    by_bin[bins[rows[pair]]] += tallies[pair]
+                purity, place = _best_cut(by_bin, filled, total, leaf)
                 if purity > best:
                     best, chosen, cut = purity, features[tried], place
         if chosen >= 0:
@@ -65,8 +68,8 @@ def _grow(
             nodes.append((known[:left], unknown[:unknown_left]))
             nodes.append((known[left:], unknown[unknown_left:]))
             continue
-        for label in range(CLASSES):
-            share = np.float32(totals[label] / weight)
+        for label, weight in enumerate(weights):
+            share = np.float32(weight / sum(weights))
             for pair in unknown:
                 votes[pair, label] += share
 
@@ -81,29 +84,36 @@ def _column(table: Coded, feature: int) -> tuple[Bytes, Rows]:
 
 
 @compiled
-def _best_cut(counts: NDArray[np.int32], totals: NDArray[np.int32], leaf: int) -> tuple[float, int]:
-    """The highest purity (the lowest Gini impurity), and the last bin on its left. Empties `counts`.
-
-    A row of `counts` holds the weight of each class, then the number of pairs.
-    """
-    behind = tied = ahead = best = 0.0
-    pairs = previous = cut = 0
+def _best_cut(by_bin: Tallies, filled: Bytes, total: np.uint64, leaf: int) -> tuple[float, int]:
+    """The highest purity (the lowest Gini impurity), and the last bin on its left. Empties `by_bin`."""
+    count = 0
     for code in range(BINS):
-        if not counts[code, CLASSES]:
-            continue
-        if leaf <= pairs <= totals[CLASSES] - leaf:
-            purity = _purity(behind, tied, ahead) + _purity(totals[0] - behind, totals[1] - tied, totals[2] - ahead)
-            if purity > best:
-                best, cut = purity, (previous + code - 1) // 2
-        behind, tied, ahead = behind + counts[code, 0], tied + counts[code, 1], ahead + counts[code, 2]
-        pairs, previous = pairs + counts[code, CLASSES], code
-    counts[:] = 0
-    return best, cut
+        filled[np.uint64(count)] = code
+        count += by_bin[code] != 0
+    best, place, left = 0.0, 0, np.uint64(0)
+    for at in range(count - 1):
+        left += by_bin[filled[at]]
+        allowed = min(_count(left, PAIRS), _count(total - left, PAIRS)) >= leaf
+        purity = (_purity(left) + _purity(total - left)) * allowed
+        best, place = max(purity, best), at if purity > best else place
+    by_bin[:] = 0
+    return best, (filled[place] + filled[place + 1] - 1) // 2
 
 
 @compiled
-def _purity(behind: float, tied: float, ahead: float) -> float:
-    return (behind**2 + tied**2 + ahead**2) / (behind + tied + ahead)
+def _purity(tally: np.uint64) -> float:
+    behind, tied, ahead = _count(tally, 0), _count(tally, 1), _count(tally, 2)
+    return (behind * behind + tied * tied + ahead * ahead) / (behind + tied + ahead)
+
+
+@compiled
+def _one(field: int) -> np.uint64:
+    return np.uint64(1 << 16 * field)
+
+
+@compiled
+def _count(tally: np.uint64, field: int) -> int:
+    return int(np.int64(tally) >> 16 * field & 0xFFFF)
 
 
 @compiled
