@@ -50,7 +50,7 @@ def _key(name: str) -> str:
 
 
 def _record(workspace: Workspace, name: str, action: str, target: str | None) -> None:
-    if not any(map(str.isalpha, name)) or "@" in _key(name):
+    if not any(map(str.isalpha, _key(name))):
         raise TownwatchError(f"{name!r} cannot be a name.", "give words, not a number, a handle or a link")
     row = (_key(name), " ".join(name.split()), action, target)
     if not workspace.value("select 1 from _corrections where (key, name, action, target) is (?, ?, ?, ?)", *row):

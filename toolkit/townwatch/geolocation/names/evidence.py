@@ -1,90 +1,73 @@
 """Tells a place from an ordinary phrase, by adding up points for and against."""
 
-import numpy as np
 import polars as pl
 from polars import col
 
 from townwatch.geolocation.names.gazetteer import CORRECTED, SHORTENED
-from townwatch.geolocation.names.vocabulary import FUNCTION_WORDS, TYPES
+from townwatch.geolocation.names.spans import count_within, ends, is_linked
+from townwatch.geolocation.names.vocabulary import TYPES
 
-ENOUGH = 5.0
+ENOUGH = 5
+BESIDE_A_PLACE = 1.5
 
 
-def clues(spans: pl.DataFrame, words: pl.DataFrame) -> dict[str, pl.Expr]:
-    first, last = spans["first"].cast(pl.Int64), spans["last"].cast(pl.Int64)
-    role = words["role"]
+def is_place(spans: pl.DataFrame, words: pl.DataFrame) -> pl.Series:
+    """Judges spans that are in order, and have the columns of the gazetteer's names."""
+    clues = _clues(words)
+    points = spans.select(pl.sum_horizontal(clue * worth for worth, clue in clues.values())).to_series()
+    likely, linked = pl.lit(points) >= ENOUGH - BESIDE_A_PLACE, spans.select(is_linked(words)).to_series()
+    beside = ((linked & likely.shift()) | (linked & likely).shift(-1)).fill_null(False)
+    return spans.select((pl.lit(points) >= ENOUGH) | (likely & beside) | (col("rank") == CORRECTED)).to_series()
 
-    def word(name: str, at: pl.Series) -> pl.Expr:
-        return pl.lit(words[name].gather(at))
 
-    def count(flags: pl.Series) -> pl.Expr:
-        total = flags.cum_sum().cast(pl.Int32)
-        return pl.lit(total.gather(last) - total.gather(first) + flags.gather(first))
-
-    content = ~role.is_in([*FUNCTION_WORDS, "number", "link"])
-    opening = first - ((role.gather(first - 1) == "the") & ~words["pause"].gather(first))
-    cue = pl.when(~word("pause", opening)).then(word("role", opening - 1))
-    proper = words["capital"] & content
-    titled = count(content & ~words["capital"]) == 0
-    joins_before = (
-        pl.lit((proper & ~words["opens_sentence"]).gather(first - 1))
-        & ~word("pause", first)
-        & (word("gap", first) != "#")
-    )
-    joins_after = pl.lit(proper.gather(last + 1)) & ~word("pause", last + 1) & (word("gap", last + 1) != "#")
-    typed_after = word("role", last + 1).is_in([*TYPES, "heading", "direction"]) & ~word("pause", last + 1)
+def _clues(words: pl.DataFrame) -> dict[str, tuple[float, pl.Expr]]:
+    first, last = ends(words)
+    before, after = first - 1, last + 1
+    opening = first - first.follows("the")
     several = col("content") > 1
-    splits_word = word("glued", first) | (word("glued", last + 1) & (word("key", last + 1) != "s"))
+    titled = count_within(words["content"] & ~words["capital"]) == 0
+    checks_in = opening["gap"] == "@"
+    is_last_check_in = (
+        words.select(pl.when(col("gap") == "@").then("text").backward_fill() == col("text"))
+        .to_series()
+        .fill_null(False)
+    )
+    runs_on = ~after["pause"] & (after["gap"] != "#")
+    typed_after = runs_on & after.has_role(*TYPES, "heading")
+    possessive = after["glued"] & (after["key"] == "s")
+    cuts_a_word = first["glued"] | (after["glued"] & ~possessive)
+    one_word = col("first") == col("last")
     return {
-        "rarest": col("rarest"),
-        "more_rarity": (col("rarity") - col("rarest")).clip(0, 3),
-        "several": several,
-        "many": col("content") > 2,
-        "typed": several & col("ending").is_in(TYPES),
-        "generic": ~several & col("ending").is_in([*TYPES, "direction"]),
-        "shortened": col("rank") == SHORTENED,
-        "titled": titled,
-        "titled_inside": titled & ~word("opens_sentence", first) & ~word("shouted", last),
-        "checkin": word("gap", opening) == "@",
-        "at": (cue == "at").fill_null(False),
-        "in": (cue == "in").fill_null(False),
-        "to": (cue == "to").fill_null(False),
-        "number": (cue == "number").fill_null(False),
-        "joins_before": joins_before & (word("role", first - 1) != "direction"),
-        "joins_after": joins_after & ~typed_after,
-        "typed_after": typed_after,
-        "splits": splits_word & ~word("hashtag", first),
-        "tagpart": splits_word & word("hashtag", first),
-        "hashtag": word("hashtag", first),
-        "respaced": count(content & ~words["glued"]) > col("content"),
-        "district": col("district"),
-        "possessive": word("glued", last + 1) & (word("key", last + 1) == "s"),
+        "rarity": (1, pl.when(one_word).then(pl.min_horizontal("rarest", first["rarity"])).otherwise("rarest")),
+        "rarity of the other words": (
+            0.4,
+            (col("rarity") - col("rarest")).clip(0, 3) * ~(one_word & (first["rarity"] < 3)),
+        ),
+        "two words or more": (0.5, several & ~(one_word & (first["rarity"] < 3))),
+        "three words or more": (1, col("content") > 2),
+        "ends like a place": (2.5, several & col("ending").is_in(TYPES)),
+        "is only a type or a direction": (-3, ~several & col("ending").is_in([*TYPES, "direction"])),
+        "has many namesakes": (1, col("district")),
+        "is shortened": (-1.5, col("rank") == SHORTENED),
+        "is spaced otherwise": (-3, count_within(~words["glued"] & (words["end"] - words["start"] > 1)) > col("words")),
+        "has capitals": (0.5, titled),
+        "has capitals that grammar does not ask for": (0.7, titled & ~first["opens_sentence"] & ~last["shouted"]),
+        "after @": (4, checks_in),
+        "after at or near": (2.5, opening.follows("at")),
+        "after in or on": (1.7, opening.follows("in")),
+        "after to or from": (0.7, opening.follows("to")),
+        "after a number": (0.5, first.follows("number")),
+        "before a check-in": (-2, pl.lit(is_last_check_in).gather(col("last") + 1) & ~checks_in),
+        "before a type": (1, typed_after),
+        "is possessive": (-1, possessive),
+        "ends a longer name": (
+            -1.5,
+            first.follows("other") & before["capital"] & ~before["opens_sentence"] & (first["gap"] != "#"),
+        ),
+        "starts a longer name": (-1.5, runs_on & after.has_role("other") & after["capital"]),
+        "is part of a word": (-5, cuts_a_word & ~first["hashtag"]),
+        "is part of a hashtag": (-1, cuts_a_word & first["hashtag"]),
+        "hashtag": (0, first["hashtag"]),
+        "shouted": (0, last["shouted"]),
+        "opens text": (0, before["text"] != first["text"]),
     }
-
-
-W = dict(
-    rarest=1,
-    more_rarity=0.4,
-    several=0.5,
-    many=1,
-    typed=2.5,
-    generic=-3,
-    shortened=-1.5,
-    titled=0.5,
-    titled_inside=0.7,
-    checkin=4,
-    at=2.5,
-    **{"in": 1.7},
-    to=0.7,
-    number=0.5,
-    joins_before=-1.5,
-    joins_after=-1.5,
-    typed_after=1,
-    splits=-5,
-    tagpart=-1,
-    hashtag=0,
-    respaced=-3,
-    district=1,
-    possessive=-1,
-    linked=1.5,
-)

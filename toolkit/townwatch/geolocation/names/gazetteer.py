@@ -8,7 +8,6 @@ from polars import col
 from townwatch.geolocation.names.vocabulary import (
     ABBREVIATIONS,
     DISTRICT_KINDS,
-    FUNCTION_WORDS,
     LARGE_KINDS,
     WORDS_BY_ROLE,
 )
@@ -18,7 +17,7 @@ from townwatch.geolocation.names.words import cut, key_of, keys_of
 CORRECTED, AREA, FULL, TRIMMED, SHORTENED = range(5)
 SHORTEST_KEY = 3
 
-SHARE_IN_ONE_AREA = 0.7
+SHARE_IN_ONE_AREA = 0.66
 METRES_ACROSS_ONE_SITE = 200
 NAMESAKES_OF_A_DISTRICT = 8
 NAMESAKES_OF_A_TOWN = 25
@@ -64,7 +63,9 @@ def prepare(
     members = members.select("entry", "place").drop_nulls().unique()
     namesakes = _namesakes(entries, members, spots)
     entries = _with_outcomes(entries.join(namesakes, on="key", how="left"), _reach(members, spots), key_of(city))
-    return Gazetteer(entries.sort("entry").drop("key", "parts", "marked", "written"), keys, members, spots, rarity)
+    return Gazetteer(
+        entries.sort("entry").drop("entry", "key", "parts", "marked", "written"), keys, members, spots, rarity
+    )
 
 
 def _corrected(places: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFrame:
@@ -111,15 +112,15 @@ def _spellings(places: pl.DataFrame, city: str) -> pl.DataFrame:
 def _read(names: pl.Series, rarity: pl.DataFrame) -> pl.DataFrame:
     """The words and keys of each name that could be told from other text."""
     words = cut(names, rarity).filter(col("role") != "link")
-    content = ~col("role").is_in([*FUNCTION_WORDS, "number"])
     marked = pl.when(col("pause") & (col("text") == col("text").shift())).then("|" + col("key")).otherwise("key")
     read = (
-        words.with_columns(marked=marked, content=content, rarity=col("rarity") * content)
+        words.with_columns(marked=marked, rarity=col("rarity") * col("content"))
         .group_by("text")
         .agg(
             "marked",
             "written",
             parts="key",
+            words=pl.len(),
             content=col("content").sum(),
             rarest=col("rarity").max(),
             rarity=col("rarity").sum(),
@@ -164,6 +165,7 @@ def _reach(members: pl.DataFrame, spots: pl.DataFrame) -> pl.DataFrame:
         .agg(
             col("area_id").first(),
             places=col("weight").sum().round(),
+            main_across=pl.max_horizontal(col("east") - col("west"), col("north") - col("south")).first(),
             share=col("weight").first() / col("weight").sum(),
             across=pl.max_horizontal(col("east").max() - col("west").min(), col("north").max() - col("south").min()),
         )
@@ -186,7 +188,14 @@ def _with_outcomes(entries: pl.DataFrame, reach: pl.DataFrame, city: str) -> pl.
     """The outcome of each name when nothing else in the post helps."""
     is_town = (col("namesakes") >= NAMESAKES_OF_A_TOWN) & (col("namesake_areas") >= AREAS_OF_A_TOWN)
     large = ((col("large") | is_town | (col("key") == city)) & (col("rank") > AREA)).fill_null(False)
-    in_one_area = (col("share") >= SHARE_IN_ONE_AREA) | (col("across") <= METRES_ACROSS_ONE_SITE)
+    in_one_area = (
+        (col("share") > 0.9)
+        | (
+            (col("share") >= SHARE_IN_ONE_AREA)
+            & ((col("places") == 1) | (col("main_across") <= METRES_ACROSS_ONE_SITE))
+        )
+        | (col("across") <= METRES_ACROSS_ONE_SITE)
+    )
     outcomes = {
         "ordinary_phrase": col("blocked"),
         "too_large": large | (~in_one_area & (col("places") == 1)),
@@ -203,5 +212,5 @@ def _with_outcomes(entries: pl.DataFrame, reach: pl.DataFrame, city: str) -> pl.
             large=large,
             district=col("district") | large | (col("namesakes") >= NAMESAKES_OF_A_DISTRICT).fill_null(False),
         )
-        .drop("share", "across", "places", "namesake_areas")
+        .drop("main_across", "share", "across", "places", "namesake_areas")
     )

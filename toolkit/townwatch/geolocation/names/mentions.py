@@ -3,105 +3,101 @@
 import polars as pl
 from polars import col
 
-from townwatch.geolocation.names import evidence
-from townwatch.geolocation.names.candidates import known_names, outermost, unknown_names
+from townwatch.geolocation.names.candidates import known_names, unknown_names
 from townwatch.geolocation.names.context import settle
+from townwatch.geolocation.names.evidence import is_place
 from townwatch.geolocation.names.gazetteer import CORRECTED, SHORTENED, Gazetteer
+from townwatch.geolocation.names.spans import apart, ends, is_linked, outermost, words_since_previous
 from townwatch.geolocation.names.vocabulary import TYPES
 from townwatch.geolocation.names.words import cut
 
+IS_PLACE = col("outcome") != "ordinary_phrase"
 
-def find_mentions(gazetteer: Gazetteer, texts: pl.Series, debug=False) -> pl.DataFrame:
+
+def find_mentions(gazetteer: Gazetteer, texts: pl.Series) -> pl.DataFrame:
     """A row per mention: `text` (a position in `texts`), `start_char`, `end_char`, `name`, `outcome` and `area_id`."""
     words = cut(texts, gazetteer.rarity)
-    known = outermost(known_names(words, gazetteer))
-    known = known.hstack(gazetteer.names[known["entry"]].drop("entry"))
-    known = known.with_columns(**{"f_" + k: v.cast(pl.Float32) for k, v in evidence.clues(known, words).items()})
-    score = sum(col("f_" + k) * v for k, v in evidence.W.items() if k != "linked")
-    known = known.with_columns(score=score, linked=_linked(known, words))
-    strong = col("score") >= evidence.ENOUGH - evidence.W["linked"]
-    known = known.with_columns(
-        f_linked=((col("linked") & strong.shift()) | (col("linked") & strong).shift(-1)).fill_null(False)
-    )
-    known = known.with_columns(score=col("score") + col("f_linked") * evidence.W["linked"])
-    is_place = (col("score") >= evidence.ENOUGH) | (col("rank") == CORRECTED)
-    known = known.with_columns(
-        outcome=pl.when(is_place).then("outcome").otherwise(pl.lit("ordinary_phrase")),
-        area_id=pl.when(is_place).then("area_id"),
-    )
-    if debug:
-        return known.with_columns(
-            text=words["text"].gather(known["first"]),
-            start_char=words["start"].gather(known["first"]),
-            end_char=words["end"].gather(known["last"]),
-        )
-    known = known.filter(is_place | (col("rank") != SHORTENED))
-    taken = known.filter(is_place, col("content") > 1)
-    unknown = unknown_names(words).join(taken, on="last", how="anti")
-    unknown = unknown.filter(
-        (words["role"].gather(unknown["last"]) != "site") | ~(col("last") - 1).is_in(taken["last"].implode())
-    )
-    unknown = unknown.with_columns(outcome=pl.lit("no_coordinates"))
-    spans = outermost(pl.concat([known, unknown], how="diagonal"))
-    spans = _without_overlaps(spans)
-    spans = spans.with_columns(text=words["text"].gather(spans["first"]), linked=_linked(spans, words))
-    spans = _widened(spans, words)
-    spans = _without_qualifiers(spans, words)
-    spans = settle(spans, gazetteer)
-    spans = spans.with_columns(
-        start_char=words["start"].gather(spans["first"]), end_char=words["end"].gather(spans["last"])
-    )
-    written = pl.lit(texts).gather(col("text")).str.slice("start_char", col("end_char") - col("start_char"))
+    first, last = ends(words)
+    known = _judged(words, gazetteer)
+    spans = outermost(pl.concat([known, _not_in_gazetteer(words, known)], how="diagonal"))
+    spans = apart(spans, worth=IS_PLACE * len(words) + col("last") - col("first"))
+    spans = _widened(spans, words).with_columns(text=first["text"], linked=is_linked(words))
+    spans = _with_crossings_joined(settle(_without_qualifiers(spans, words), gazetteer), words)
+    written = pl.lit(texts).gather(col("text")).str.slice(first["start"], last["end"] - first["start"])
     return spans.select(
-        "text", "start_char", "end_char", pl.coalesce("name", written.str.to_titlecase()), "outcome", "area_id"
+        "text", "outcome", "area_id", name=pl.coalesce("name", written), start_char=first["start"], end_char=last["end"]
     )
 
 
-def _without_overlaps(spans: pl.DataFrame) -> pl.DataFrame:
-    size = (col("last") - col("first")) + 100 * (col("outcome") != "ordinary_phrase")
-    loses_to_next = (col("last") >= col("first").shift(-1)) & (size < size.shift(-1))
-    spans = spans.filter(~loses_to_next.fill_null(False))
-    return spans.filter((col("first") > col("last").cum_max().shift()).fill_null(True))
-
-
-def _linked(spans: pl.DataFrame, words: pl.DataFrame) -> pl.Series:
-    first = spans["first"].cast(pl.Int64)
-    between = first - spans["last"].shift() - 1
-    before = words.select("role")[first - 1]["role"]
-    joined = ((between == 0) & words["gap"].gather(first).is_in([",", "/", "@", "-"])) | (
-        (between == 1) & before.is_in(["and", "at", "in"])
+def _with_outcome(spans: pl.DataFrame, where: pl.Expr | pl.Series, outcome: str) -> pl.DataFrame:
+    return spans.with_columns(
+        outcome=pl.when(where).then(pl.lit(outcome)).otherwise("outcome"),
+        area_id=pl.when(where).then(None).otherwise("area_id"),
     )
-    return joined.fill_null(False)
+
+
+def _judged(words: pl.DataFrame, gazetteer: Gazetteer) -> pl.DataFrame:
+    """The gazetteer's names. A shortened name that reads as an ordinary phrase is no mention at all."""
+    spans = outermost(known_names(words, gazetteer))
+    spans = spans.hstack(gazetteer.names[spans["entry"]])
+    spans = _with_outcome(spans, ~is_place(spans, words), "ordinary_phrase")
+    return spans.filter(IS_PLACE | (col("rank") != SHORTENED)).select(
+        "first", "last", "entry", "name", "rank", "content", "district", "large", "outcome", "area_id"
+    )
+
+
+def _not_in_gazetteer(words: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+    """Unknown names give way to the known ones in them, but not to a lone word or to the start of a street's name."""
+    _, last = ends(words)
+    sure = known.filter((IS_PLACE & (col("content") > 1)) | (col("rank") == CORRECTED))
+    covered = (
+        sure.select(word=pl.int_ranges("first", col("last") + 1, dtype=pl.Int32)).explode("word")["word"].implode()
+    )
+    gives_way = col("last").is_in(covered) | (col("first").is_in(covered) & ~last.has_role("street"))
+    return unknown_names(words).filter(~gives_way).with_columns(outcome=pl.lit("no_coordinates"))
 
 
 def _widened(spans: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
-    """Takes in the "12 North" of "12 North Elm Street", and the "Station" of "Larkmead Station"."""
-    named = col("outcome") != "ordinary_phrase"
-    for roles in (TYPES, ["heading"]):
-        after = words.select("role", "pause", "capital")[spans["last"] + 1]
-        free = (col("last") + 1 < col("first").shift(-1)).fill_null(True)
-        spans = spans.with_columns(last=col("last") + (named & free & after["role"].is_in(roles) & ~after["pause"]))
-    is_street = words["role"].gather(spans["last"]).is_in(["street", "heading"]) | (
-        spans["rank"] == SHORTENED
-    ).fill_null(False)
-    for role, allowed in (("direction", True), ("number", is_street)):
-        before = words["role"].gather(spans["first"].cast(pl.Int64) - 1)
-        free = (col("first") > col("last").shift() + 1).fill_null(True)
-        spans = spans.with_columns(
-            first=col("first") - (named & free & allowed & (before == role) & ~words["pause"].gather(spans["first"]))
-        )
+    """Takes in the rest of "12 North Elm Street westbound", where the name is "Elm" or "Elm Street"."""
+    first, last = ends(words)
+    after = last + 1
+    is_street = last.has_role("street", "number") | (col("rank") == SHORTENED).fill_null(False)
+    spans = spans.with_columns(is_street=is_street & IS_PLACE)
+    room_after = IS_PLACE & (words_since_previous().shift(-1) > 0).fill_null(True) & ~after["pause"]
+    for belongs in (
+        after.has_role(*TYPES),
+        col("is_street") & after.has_role("direction") & after["capital"],
+        after.has_role("heading"),
+    ):
+        spans = spans.with_columns(col("last") + (room_after & belongs))
+    room_before = IS_PLACE & (words_since_previous() > 0)
+    for belongs in (first.follows("direction"), first.follows("number") & col("is_street")):
+        spans = spans.with_columns(col("first") - (room_before & belongs))
     return spans
 
 
 def _without_qualifiers(spans: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     """In "Elm Cafe in Larkmead", the district only says roughly where the cafe is."""
-    after_in = words["key"].gather(spans["first"].cast(pl.Int64) - 1) == "in"
-    after_comma = words["gap"].gather(spans["first"]) == ","
-    qualifies = (
-        col("linked") & (after_in | (after_comma & col("district"))) & (col("area_id") != col("area_id").shift())
+    first, _ = ends(words)
+    after_in = (first - 1)["key"] == "in"
+    qualifies = col("linked") & (after_in | ((first["gap"] == ",") & col("district")))
+    return _with_outcome(spans, qualifies & (col("area_id") != col("area_id").shift()), "too_large")
+
+
+def _with_crossings_joined(spans: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """Two linked streets that share their area, or both lack coordinates, are one mention."""
+    first, _ = ends(words)
+    alike = (col("area_id") == col("area_id").shift()).fill_null(False) | (
+        (col("outcome") == "no_coordinates") & (col("outcome").shift() == "no_coordinates")
     )
-    return spans.with_columns(
-        outcome=pl.when(qualifies).then(pl.lit("too_large")).otherwise("outcome"),
-        area_id=pl.when(qualifies).then(None).otherwise("area_id"),
-        large=col("large") | qualifies.fill_null(False),
+    crosses = (
+        col("linked")
+        & (first["gap"] != ",")
+        & ((first - 1)["key"] != "in")
+        & col("is_street")
+        & col("is_street").shift()
+        & alike
     )
+    spans = spans.with_columns(crosses=crosses.fill_null(False))
+    goes_on = col("crosses").shift(-1).fill_null(False)
+    return spans.with_columns(last=pl.when(~goes_on).then("last").backward_fill()).filter(~col("crosses"))

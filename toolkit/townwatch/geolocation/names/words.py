@@ -3,7 +3,7 @@
 import polars as pl
 from polars import col
 
-from townwatch.geolocation.names.vocabulary import ABBREVIATIONS, ROLES, WORDS_BY_ROLE
+from townwatch.geolocation.names.vocabulary import ABBREVIATIONS, FUNCTION_WORDS, ROLES, WORDS_BY_ROLE
 
 _BETWEEN = r"[^\p{L}\p{N}&]"
 _SMALL = r"[\p{L}\p{M}--\p{Lu}\u{FE0F}]"
@@ -11,7 +11,7 @@ _LINK_OR_HANDLE = r"(?:https?://|www\.)\S+|@\w+"
 _WORD = rf"{_LINK_OR_HANDLE}|&(?:amp;)?|\p{{N}}+(?:(?i-u:st|nd|rd|th)(?-u:\b))?|\p{{Lu}}+{_SMALL}*|\p{{L}}{_SMALL}*"
 PIECE = rf"{_BETWEEN}*?(?:{_WORD})"
 """A word and all that stands before it, so that the pieces' lengths add up to offsets. "HydePark" is two pieces."""
-END = "\n@_"
+END = "\n@0"
 """A handle that closes each text, so that every word has neighbours and no name runs into the next text."""
 
 RAREST = 4.0
@@ -32,7 +32,7 @@ def cut(texts: pl.Series, rarity: pl.DataFrame | None = None) -> pl.DataFrame:
     full_stop = col("after_dot") & (col("length").shift() > LONGEST_ABBREVIATION)
     glued = col("glued") & ~opens_text
     return words.select(
-        *("text", "written", "key", "role", "rarity", "capital", "shouted", "gap"),
+        *("text", "written", "key", "role", "content", "rarity", "capital", "shouted", "gap"),
         start=end - col("length"),
         end=end,
         glued=glued,
@@ -46,25 +46,26 @@ def _described(pieces: pl.DataFrame, rarity: pl.DataFrame | None) -> pl.DataFram
     """All that can be said of each distinct piece without its neighbours."""
     word = col("piece").str.replace(rf"^{_BETWEEN}*", "")
     is_link = col("piece").str.contains(_LINK_OR_HANDLE)
-    pieces = pieces.with_columns(word=pl.when(is_link).then(pl.lit("@")).otherwise(word)).with_columns(
+    pieces = pieces.with_columns(word=word, is_link=is_link).with_columns(
         before=col("piece").str.strip_suffix(col("word")), written=_folded(col("word"))
     )
     # The s of a possessive is not South.
     possessive = col("before").is_in(["'", "’"]) & (col("written") == "s")
     key = pl.when(possessive).then("written").otherwise(col("written").replace(ABBREVIATIONS))
-    role = pl.when(col("word") == "@").then(pl.lit("link")).when(col("word").str.contains(r"^\d+$"))
+    role = pl.when("is_link").then(pl.lit("link")).when(col("word").str.contains(r"^\d+$"))
     role = role.then(pl.lit("number")).otherwise(key.replace_strict(ROLES | {"s": "filler"}, default="other"))
     pieces = pieces.join(rarity, on="written", how="left") if rarity is not None else pieces.with_columns(rarity=None)
     return pieces.select(
         *("piece", "written"),
         key=key,
         role=role.cast(ROLE),
+        content=~role.is_in([*FUNCTION_WORDS, "number", "link"]),
         rarity=col("rarity").cast(pl.Float32).fill_null(RAREST),
         width=col("piece").str.len_chars().cast(pl.Int64),
         length=col("word").str.len_chars(),
         capital=col("word").str.contains(r"^\p{Lu}"),
         shouted=col("word").str.contains(r"^\p{Lu}{2,}$"),
-        gap=col("before").str.strip_chars().str.tail(1),
+        gap=pl.when(~col("is_link")).then(col("before").str.strip_chars().str.tail(1)).otherwise(pl.lit("")),
         glued=col("before").is_in(["", "_", "'", "’"]),
         pause=col("before").str.contains(r"[^ '’.#_\-\u{A0}]| - |\.\."),
         after_dot=col("before").str.starts_with("."),
@@ -74,7 +75,7 @@ def _described(pieces: pl.DataFrame, rarity: pl.DataFrame | None) -> pl.DataFram
 
 def _folded(word: pl.Expr) -> pl.Expr:
     plain = word.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"[\u{300}-\u{36F}]", "")
-    return plain.str.replace_many(UNACCENTED)
+    return plain.str.replace_many(UNACCENTED | {"_": ""})
 
 
 def key_of(name: str) -> str:
@@ -83,5 +84,5 @@ def key_of(name: str) -> str:
 
 
 def keys_of(names: pl.Series) -> pl.Series:
-    words = cut(names).group_by("text", maintain_order=True).agg("key")
-    return words["key"].list.join("").str.strip_suffix("@")
+    words = cut(names).group_by("text", maintain_order=True).agg(col("key").filter(col("role") != "link"))
+    return words["key"].list.join("")
