@@ -11,7 +11,7 @@ import shapely
 from numpy.typing import NDArray
 
 from townwatch.errors import TownwatchError, listed
-from townwatch.ingest.area_files import FEATURE_ID, Layer, read_layer
+from townwatch.ingest.area_files import FEATURE_ID, Layer, open_map, read_layer
 from townwatch.ingest.columns import find_column, missing_column, plain
 from townwatch.ingest.sources import needs_replace, recording
 from townwatch.workspace import Workspace
@@ -22,7 +22,6 @@ Shapes = NDArray[Any]
 # From the most to the least telling. These match names such as GEOID20, LSOA21CD, ntacode and WD13NM.
 ID_FIELDS = (r"(area)?id", r"geoid\d*", r"(?!objectid|ogcfid|fid|globalid|cartodb|feature).*(id|code|cd|fips)\d*")
 NAME_FIELDS = (r"(area)?name", r"namelsad\d*", r".*(name|nm|label).*", r"neighbou?rhood|community|ward|district|area")
-WGS_84 = r"(?i).*(CRS:?84|EPSG:+4326)"
 OVERLAP = 0.01  # of the smaller area; less is a sliver along a border
 MOST_OVERLAPS = 1000
 
@@ -50,12 +49,11 @@ def ingest_areas(
     replace: bool = False,
 ) -> AreasIngested:
     """Load the areas from GeoJSON, a shapefile or a GeoPackage. Features that share an id become one area."""
-    features = read_layer(Path(path), encoding, layer)
+    features = read_layer(open_map(path, encoding), layer, crs, of_areas=True)
     shapes = np.array([_polygonal(shape) for shape in features.shapes], object)
     if not any(shapes):
         raise TownwatchError(f"{features.file.name} has no polygons.", "use a file of boundaries, not points or lines")
     id_field, name_field = _id_and_name_fields(features, id_field, name_field)
-    shapes = _in_degrees(shapes, crs or features.crs, features.file.name)
     invalid = ~shapely.is_valid(shapes) & ~shapely.is_missing(shapes)
     shapes[invalid] = [_polygonal(shapely.make_valid(shape, method="structure")) for shape in shapes[invalid]]
 
@@ -110,26 +108,6 @@ def _id_and_name_fields(features: Layer, id_field: str | None, name_field: str |
     if id_field is None:
         raise missing_column(features.file.name, "area ids", list(fields), "--id-field")
     return id_field, name_field or id_field
-
-
-def _in_degrees(shapes: Shapes, crs: str | None, file: str) -> Shapes:
-    if crs and not re.fullmatch(WGS_84, crs):
-        import pyproj
-
-        try:
-            transformer = pyproj.Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
-        except pyproj.exceptions.ProjError:
-            raise TownwatchError(
-                f"the coordinate system {crs[:80]!r} is not known.", "name it by its code, such as --crs EPSG:27700"
-            ) from None
-        shapes = shapely.transform(shapes, transformer.transform, interleaved=False)
-    lon, lat = np.abs(shapely.get_coordinates(shapes)).max(axis=0)
-    if lon <= 90 < lat <= 180:
-        raise TownwatchError(f"{file} looks to have latitude before longitude.", "export it with longitude first")
-    if not (lon <= 180.001 and lat <= 90):
-        problem = f"do not fit {crs[:80]}" if crs else "are not degrees, and it declares no coordinate system"
-        raise TownwatchError(f"the coordinates in {file} {problem}.", "name the right one, such as --crs EPSG:27700")
-    return shapes
 
 
 def _one_name(area: str, names: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -17,7 +17,9 @@ from townwatch.ingest.sources import LINE, Source
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"
 FIRST_ROWS = 60
+CAREFUL_STRETCH = 1 << 14  # bytes that the csv module reads, from an odd row on, before Polars is tried again
 WIDEST_PATTERN = 200  # columns; beyond this the pattern of a well-formed row is slower than the csv module
+_IS_EMPTY = pl.all_horizontal(pl.exclude(LINE).is_null())
 
 
 class Delimited:
@@ -51,17 +53,24 @@ class Delimited:
                 raise self._source.file.too_long()
         yield from self._read(rest, columns, final=True)
 
-    def _read(self, block: bytes, columns: Sequence[str], final: bool) -> Any:
+    def _read(self, block: bytes, columns: Sequence[str], final: bool) -> Generator[pl.DataFrame, None, bytes]:
         """Yields the block's rows. Returns the start of a row that goes on in the next block."""
-        end = self._well_formed_length(block)
-        if end:
-            yield self._quickly(block[:end], columns)
-        lines = io.StringIO(self._text(block[end:], self._line), newline="").readlines()
-        rows, used = self._carefully(lines, final)
-        self._line += used
-        schema = {**dict.fromkeys(self.columns, pl.String), LINE: pl.Int64}
-        yield pl.DataFrame(rows, schema, orient="row").select(*columns, LINE)
-        return "".join(lines[used:]).encode()
+        parts, reach = [], CAREFUL_STRETCH
+        while block:
+            if end := self._well_formed_length(block):
+                parts.append(self._quickly(block[:end], columns))
+            stop = block.find(b"\n", end + reach) + 1 or len(block)
+            lines = io.StringIO(self._text(block[end:stop], self._line), newline="").readlines()
+            rows, used = self._carefully(lines, final and stop == len(block))
+            if rows:
+                schema = {**dict.fromkeys(self.columns, pl.String), LINE: pl.Int64}
+                parts.append(without_filler(pl.DataFrame(rows, schema, orient="row"), columns))
+            block, reach, at_end = "".join(lines[used:]).encode() + block[stop:], 2 * reach, stop == len(block)
+            if at_end:
+                break
+        if parts:
+            yield pl.concat(parts)
+        return block
 
     def _well_formed_length(self, block: bytes) -> int:
         if not self._padded and 1 < len(self.columns) <= WIDEST_PATTERN:
@@ -77,14 +86,15 @@ class Delimited:
             return table.select(map(exactly, names)).collect()
 
         batch, lines = read(columns), block.count(b"\n")
+        # The other columns are read only if they hold line breaks, or may show that a row is not empty.
+        if batch.width < len(self.columns) and (batch.height < lines or batch.select(_IS_EMPTY.any()).item()):
+            batch = read(self.columns)
         number = self._line + pl.int_range(batch.height, eager=True)
         if batch.height < lines:
-            breaks = _line_breaks(batch)
-            if batch.height + breaks.sum() < lines:
-                breaks = _line_breaks(read(self.columns))
+            breaks = batch.select(pl.all().str.count_matches("\n", literal=True)).sum_horizontal()
             number += breaks.cum_sum() - breaks
         self._line += lines
-        return batch.with_columns(number.alias(LINE))
+        return without_filler(batch.with_columns(number.alias(LINE)), columns)
 
     def _carefully(self, lines: list[str], final: bool) -> tuple[list[list[Any]], int]:
         """The rows, each with its line last, and how many lines were used. A broken row costs only its first line."""
@@ -109,11 +119,12 @@ class Delimited:
                 self._source.skip(self._line + used, f"it has {more} cells than the header's {width}")
                 length = 1
             used += length
+        self._line += used
         return rows, used
 
     def _unquoted(self, line: str) -> list[str]:
         """The cells of a line whose quotation marks belong to its text, as in files that quote nothing."""
-        balanced = line.count('"') % 2 == 0 or self.separator == "\t"
+        balanced = line.count('"') % 2 == 0 or self.separator in ("\t", NO_SEPARATOR)
         return line.rstrip("\r\n").split(self.separator) if balanced else []
 
     def _text(self, block: bytes, first_line: int) -> str:
@@ -128,8 +139,11 @@ def exactly(name: str) -> pl.Expr:
     return pl.col(f"^{pl.escape_regex(name)}$")
 
 
-def _line_breaks(batch: pl.DataFrame) -> pl.Series:
-    return batch.select(pl.all().str.count_matches("\n", literal=True)).sum_horizontal().cast(pl.Int64)
+def without_filler(batch: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
+    """These columns and `LINE`, without empty rows and repeats of the header."""
+    names = [name for name in batch.columns if name != LINE]
+    is_header = pl.all_horizontal(exactly(name).eq_missing(name) for name in names[:2]) & (len(names) > 1)
+    return batch.remove(_IS_EMPTY | is_header).select(*map(exactly, columns), LINE)
 
 
 def _first_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:

@@ -20,6 +20,7 @@ from isal import igzip, isal_zlib
 from townwatch.errors import TownwatchError
 
 RECORD_LIMIT = 16 << 20
+DEPTH_LIMIT = 200  # of nested JSON
 CHUNK = 4 << 20
 HEAD = 1 << 17
 DEEPEST_PACKING = 4
@@ -117,7 +118,7 @@ def open_files(paths: Iterable[str | Path], encoding: str = "utf-8") -> Iterator
         elif not path.exists():
             raise TownwatchError(f"there is no file {path}.", "check the name, and the folder that you are in")
         else:
-            for each in _files_in(path) if path.is_dir() else [path]:
+            for each in files_in(path) if path.is_dir() else [path]:
                 with each.open("rb") as stream:
                     yield from _unpacked(File(str(each), stream, encoding))
 
@@ -134,7 +135,7 @@ def open_file(path: str | Path, encoding: str = "utf-8") -> Iterator[File]:
         raise TownwatchError(f"{path} holds more than one file.", "unpack it, and name the file to read")
 
 
-def _files_in(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.is_file() and not _hidden(path.relative_to(folder)))
 
 

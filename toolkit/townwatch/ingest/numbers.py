@@ -40,6 +40,11 @@ def degrees(text: pl.Expr) -> pl.Expr:
     return pl.when(value.is_finite()).then(value)
 
 
+def is_missing(text: pl.Expr) -> pl.Expr:
+    """Whether a cell is empty, or says that it has no figure."""
+    return text.is_null() | text.str.contains(NO_FIGURE)
+
+
 class Numbers:
     """Reads the columns of one table. A column whose decimal mark is in doubt takes that of the others.
 
@@ -60,9 +65,9 @@ class Numbers:
         """The numbers, null where there is none, and the rows whose cell is neither a number nor marked as missing."""
         point, comma = self._both_ways(column)
         values = (comma if (self._decimal or self._mark(column, point, comma)) == "," else point).alias(column)
-        texts = self.rows[column]
-        missing = texts.is_null() | texts.str.contains(NO_FIGURE) | texts.str.to_lowercase().is_in(self._missing_words)
-        missing |= values.is_in(self._missing_numbers).fill_null(False)
+        text = exactly(column)
+        coded = text.str.to_lowercase().is_in(self._missing_words) | values.is_in(self._missing_numbers)
+        missing = self.rows.select(is_missing(text) | coded.fill_null(False)).to_series()
         return values.set(missing, None), self.rows.filter(values.is_null() & ~missing)
 
     def _both_ways(self, column: str) -> tuple[pl.Series, pl.Series]:

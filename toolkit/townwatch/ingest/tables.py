@@ -7,7 +7,7 @@ import polars as pl
 
 from townwatch.errors import TownwatchError
 from townwatch.ingest.columns import column_names, familiar, find_column, header_position, missing_column, plain
-from townwatch.ingest.delimited import FIRST_ROWS, Delimited, exactly
+from townwatch.ingest.delimited import FIRST_ROWS, Delimited, exactly, without_filler
 from townwatch.ingest.files import ZIP, File
 from townwatch.ingest.sources import LINE, Source
 
@@ -50,11 +50,7 @@ class Table:
     def batches(self, columns: Iterable[str | None] | None = None) -> Iterator[pl.DataFrame]:
         """These columns (or all) as text, null where empty, and `LINE`. Empty rows and repeated headers are dropped."""
         names = [name for name in dict.fromkeys(columns or self.columns) if name]
-        empty = pl.all_horizontal(exactly(name).is_null() for name in names)
-        header = pl.all_horizontal(exactly(name).eq_missing(name) for name in names) & (len(self.columns) > 1)
-        for batch in self._rows.batches(names):
-            if (batch := batch.remove(empty | header)).height:
-                yield batch
+        return (batch for batch in self._rows.batches(names) if batch.height)
 
     def read(self) -> pl.DataFrame:
         """The whole table, with no spaces around its cells."""
@@ -95,7 +91,7 @@ class _Workbook:
         self._sheet = sheet.with_columns(pl.all().replace("", None), lines).slice(position + 1)
 
     def batches(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
-        return self._sheet.select(*map(exactly, columns), LINE).iter_slices(ROWS_TO_A_BATCH)
+        return without_filler(self._sheet, columns).iter_slices(ROWS_TO_A_BATCH)
 
 
 class _Parquet:
