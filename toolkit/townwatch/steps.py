@@ -29,7 +29,7 @@ class Steps:
     ) -> Summary:
         """Do `work` in a transaction unless the step is fresh. Either way, return its summary, which is plain JSON.
 
-        `doing` describes a step that has no command of its own.
+        `doing` describes a step that has no command of its own, and gives "" for `command`.
         """
         wanted = canonical(settings)
         if not self._is_fresh(name, wanted):
@@ -99,6 +99,8 @@ class Steps:
         inputs = self._field(name, "inputs")
         if inputs is None:
             return "it has not run yet"
+        if self._field(name, "summary") == "null":
+            return "its result was dropped"
         if self._field(name, "version") != __version__:
             return "townwatch was upgraded"
         for source, revision in json.loads(inputs).items():
@@ -107,6 +109,20 @@ class Steps:
             if self._revision(source) not in (revision, None):
                 return f"{source.replace('/', ' ')} changed"
         return None
+
+    def drop(self, name: str) -> str:
+        """Note that the step's result has been thrown away, and return its command. It keeps its settings."""
+        self._workspace.execute("update _steps set summary = 'null' where name = ?", name)
+        return self._field(name, "command") or ""
+
+    def names(self) -> list[str]:
+        """The steps that have run, in the order that they finished."""
+        return [name for (name,) in self._workspace.rows("select name from _steps order by rowid")]
+
+    def reads(self, name: str, data: str) -> bool:
+        """Whether the step's latest run read this data, itself or through its inputs."""
+        inputs = json.loads(self._field(name, "inputs") or "{}")
+        return data in inputs or any(self.reads(source, data) for source in inputs)
 
     def _revision(self, name: str) -> Any:
         if name.startswith(SETTINGS):

@@ -21,6 +21,7 @@ from townwatch.features.corpus import all_posts
 from townwatch.features.grouping import Grouping
 from townwatch.options import option_fields
 from townwatch.ranking.base import run_ranker
+from townwatch.ranking.inputs import load_city, load_survey
 from townwatch.sentiment.tools import Tool, checked_scores
 from townwatch.synthetic.city import SyntheticCity
 from townwatch.window import Window
@@ -65,22 +66,20 @@ def check_featurizer(featurizer: tw.Featurizer) -> None:
 
 def check_ranker(ranker: tw.Ranker, *, learns: bool = True) -> None:
     """A finite, repeatable score for every area. Say `learns=False` for a baseline that ignores the features."""
-    from townwatch.ranking.inputs import load_city, load_survey
-
     _check_options(ranker)
     with _synthetic_workspace() as workspace:
         city, survey = load_city(workspace, ranker.default_features), load_survey(workspace)
     values = survey.values.copy()
-    first = run_ranker(NAME, ranker, city, survey)
+    first = run_ranker(NAME, ranker, city, survey, survey.areas)
     _same(survey.values, values, "It must not change the survey.")
-    again = run_ranker(NAME, _sent_to_a_worker(ranker), city, survey, in_full=True)
-    _same(again.score, first.score, "The same city, survey and seed must give the same scores.")
+    again = run_ranker(NAME, _sent_to_a_worker(ranker), city, survey)
+    _same(again.score[survey.areas], first.score, "The same city, survey and seed must give the same scores.")
     if again.low is not None and again.high is not None:
         _require(np.all((again.low <= again.score) & (again.score <= again.high)), "Intervals must hold their scores.")
     if learns:
-        flipped = run_ranker(NAME, ranker, city, replace(survey, values=-values))
+        flipped = run_ranker(NAME, ranker, city, replace(survey, values=-values), survey.areas)
         for estimate, sign in ((first, 1), (flipped, -1)):
-            agreement = kendalltau(estimate.score[survey.areas], sign * values).statistic
+            agreement = kendalltau(estimate.score, sign * values).statistic
             _require(agreement > 0, "A higher score must mean a higher survey value.")
 
 

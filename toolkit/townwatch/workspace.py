@@ -176,11 +176,22 @@ class Workspace:
             self._remembered[key] = read()
         return self._remembered[key]
 
-    def _empty_log(self) -> None:
+    def erase_free_pages(self) -> None:
+        """Write the file afresh, so that no trace of a deleted row is left in it or in its log."""
+        with _explained(self.path):
+            self.execute("vacuum")
+        if not self._empty_log():
+            raise TownwatchError(
+                f"another program is reading {self.path}, so traces of the deleted rows remain.",
+                "close it, and run this again",
+            )
+
+    def _empty_log(self) -> bool:
         # Between commands the one file holds everything, so that a copy of it is whole.
         # If this fails, committed rows are still safe in the log, and the next step moves them.
         with suppress(sqlite3.OperationalError):
-            self.execute("pragma wal_checkpoint(truncate)")
+            return not self.value("pragma wal_checkpoint(truncate)")
+        return False
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:

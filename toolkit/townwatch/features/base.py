@@ -65,6 +65,10 @@ class Model(ABC):
         """From groups' sums and total weights to their features. Each row may depend only on its own group."""
         return totals / weights[:, None]
 
+    def signals(self) -> "Model":
+        """What `tw monitor` follows, if that is not the features themselves."""
+        return self
+
     def top_words(self) -> Mapping[str, Sequence[str]]:
         """Words that say what a feature means, by its name."""
         return {}

@@ -45,7 +45,7 @@ def refresh_tokens(workspace: Workspace) -> None:
             workspace.insert("_token_blocks", Block._fields, [block])
         return {"blocks": len(gaps)}
 
-    workspace.steps.run("tokens", "tw featurize terms", {}, work, doing="tokenising the posts")
+    workspace.steps.run("tokens", "", {}, work, doing="tokenising the posts")
 
 
 def _gaps(workspace: Workspace) -> list[Span]:

@@ -76,7 +76,7 @@ def area_activity(workspace: Workspace, window: Window = ALL_TIME) -> Activity:
         workspace.execute("delete from _area_activity")
         return {"areas": workspace.insert("_area_activity", ["area_id", "posts", "authors"], rows)}
 
-    workspace.steps.run("activity", "tw featurize terms", {}, work, doing="counting each area's posts")
+    workspace.steps.run("activity", "", {}, work, doing="counting each area's posts")
     counts = workspace.rows("select posts, authors from _area_activity order by area_id")
     return Activity(*np.array(counts, np.int64).reshape(-1, 2).T)
 

@@ -19,7 +19,10 @@ TOKEN = "|".join(
 NO_CONTENT = r"^(?:\p{N}+|[a-z])$"
 STOP_WORDS = Path(__file__).with_name("stop_words.txt").read_text("utf-8").split()
 # Words about a place that the dictionary reads as forms of another: "weed" is not the past of "wee".
-OWN_LEMMAS = ["weed", "shot", "shooting", "building", "parking", "lighting", "housing", "dealing", "drunk", "left"]
+OWN_LEMMAS = [
+    *("weed", "shot", "shooting", "dealing", "drunk", "mugged", "mugging", "robbed", "stalked", "attacked", "graffiti"),
+    *("building", "parking", "lighting", "housing", "left"),
+]
 _loading = Lock()
 
 

@@ -1,0 +1,24 @@
+from typing import Annotated
+
+import typer
+
+import townwatch as tw
+from townwatch.cli import session
+from townwatch.cli.output import counted, show
+
+
+def command(
+    author: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="A platform's id, a handle or a pseudonym. May be repeated.")
+    ] = None,
+    post: Annotated[list[str] | None, typer.Option(metavar="ID", help="A post's id. May be repeated.")] = None,
+) -> None:
+    """Remove posts for good, with the models fitted on them, and never ingest them again."""
+    result = tw.forget(session.workspace(), authors=author or (), posts=post or ())
+    found = f"Removed {counted(result['posts'], 'post')} for good." if result["posts"] else "No stored post matched."
+    show(
+        result,
+        f"{found} Every later ingest will leave them out.",
+        f"Dropped the results of: {'; '.join(result['dropped'])}. Run them again." if result["dropped"] else None,
+        "Your source files, exports and copies of the workspace are unchanged.",
+    )
