@@ -17,7 +17,6 @@ from townwatch.window import ALL_TIME, Window
 from townwatch.workspace import Workspace
 
 KIND = "pair feature"
-DEFAULT_FEATURES = ("distance", "common_users")
 CLOSEST_KEPT = 10
 
 
@@ -34,9 +33,10 @@ class Paired(TypedDict):
     features: list[PairSummary]
 
 
-def pair(workspace: Workspace, features: str | Sequence[str] = DEFAULT_FEATURES, **options: Any) -> Paired:
+def pair(workspace: Workspace, features: str | Sequence[str] | None = None, **options: Any) -> Paired:
     """Describe every two areas, and store each area's closest in the view `area_pairs`."""
-    names = convert(tuple[str, ...], features)
+    has_posts = workspace.value("select 1 from _posts")
+    names = convert(tuple[str, ...], features or ("distance,common_users" if has_posts else "distance"))
     known = {name: option_fields(workspace.plugins.get(KIND, name)) for name in names}
     stray = {key: value for key, value in options.items() if not any(key in fields for fields in known.values())}
     summaries = []
@@ -45,7 +45,9 @@ def pair(workspace: Workspace, features: str | Sequence[str] = DEFAULT_FEATURES,
             own = {key: value for key, value in options.items() if key in fields}
             feature = workspace.plugins.create(KIND, name, **own, **stray)
             work = partial(_store, workspace, name, feature)
-            summaries.append(workspace.steps.run(f"pair/{name}", f"tw pair {name}", settings_of(feature), work))
+            summaries.append(
+                workspace.steps.run(f"pair/{name}", f"tw pair --features {name}", settings_of(feature), work)
+            )
     return Paired(areas=len(load_areas(workspace)), features=summaries)
 
 

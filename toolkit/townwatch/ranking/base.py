@@ -17,8 +17,10 @@ from townwatch.pairs.base import Pairs, Positions
 T = TypeVar("T")
 Floats = NDArray[np.float64]
 
-NOT_FROM_POSTS = ("distance", "covariates", "incidents")
+NOT_FROM_POSTS = ("distance", "covariates", "incidents", "places")
 """Every other feature counts as coming from posts."""
+Z_90 = 1.645
+"""Standard errors on each side of a 90% interval."""
 OWN_SURVEY = "survey"
 """The part of a score that comes from the area's own survey values."""
 
@@ -35,6 +37,8 @@ class Survey:
     """The waves before this one, oldest first."""
     measure: str = ""
     wave: str = ""
+    spread: float = np.nan
+    """The standard deviation between reports on one area, if it is known."""
 
     def __len__(self) -> int:
         return len(self.areas)
@@ -43,7 +47,9 @@ class Survey:
         """As if these areas had never been surveyed, in this wave or an earlier one."""
         kept = ~np.isin(self.areas, areas)
         earlier = tuple(wave.without(areas) for wave in self.earlier)
-        return Survey(self.areas[kept], self.values[kept], self.reports[kept], earlier, self.measure, self.wave)
+        return replace(
+            self, areas=self.areas[kept], values=self.values[kept], reports=self.reports[kept], earlier=earlier
+        )
 
     def take(self, rows: NDArray[Any]) -> "Survey":
         """These entries (indices or a mask), in their present order. The others leave the earlier waves too."""
@@ -59,7 +65,7 @@ class City:
     posts: NDArray[np.int64]
     authors: NDArray[np.int64]
     features: Mapping[str, Features] = field(default_factory=dict)
-    """By featurizer, and "covariates" and "incidents"."""
+    """By featurizer, and "covariates", "incidents" and "places"."""
     pairs: Mapping[str, Pairs] = field(default_factory=dict)
     _cache: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
@@ -101,10 +107,7 @@ class Estimate:
     """With `high`, a 90% interval for what a survey there would find."""
     high: Floats | None = None
     error: Floats | None = None
-    """The standard error of the score, as an estimate of the area's true value."""
-    rank_low: NDArray[np.int64] | None = None
-    """With `rank_high`, a 90% interval for the true rank, where 1 is highest."""
-    rank_high: NDArray[np.int64] | None = None
+    """The standard error of the score, as an estimate of the area's true value. It gives the range of ranks."""
     parts: Mapping[str, Floats] = field(default_factory=dict)
     """What each feature, and `OWN_SURVEY`, adds to a level that is the same for all areas."""
 
@@ -132,19 +135,19 @@ def run_ranker(name: str, ranker: Ranker, city: City, survey: Survey, areas: Pos
     """Score some areas, or all of them in full. Names the ranker if it fails or returns nonsense."""
     size = len(city if areas is None else areas)
 
-    def checked(what: str, values: Any, kind: type = float) -> Any:
+    def checked(what: str, values: Any) -> Any:
         array = np.asarray(values, float)
         if array.shape != (size,) or not np.isfinite(array).all():
             raise ValueError(f"its {what} must be a finite number for each of the {size:,} areas")
-        return array.astype(kind)
+        return array
 
     with blame(f"ranker {name}"):
         found = ranker.estimate_in_full(city, survey) if areas is None else ranker.estimate(city, survey, areas)
         if not isinstance(found, Estimate):
             raise TypeError(f"it must return an Estimate, not {type(found).__name__}")
         details = {
-            what: checked(what, getattr(found, what), int if what.startswith("rank") else float)
-            for what in ("low", "high", "error", "rank_low", "rank_high")
+            what: checked(what, getattr(found, what))
+            for what in ("low", "high", "error")
             if getattr(found, what) is not None
         }
         parts = {source: checked(f"part from {source}", part) for source, part in found.parts.items()}

@@ -1,14 +1,13 @@
 """Reads what rankers learn from out of the workspace, bringing it up to date first."""
 
-import logging
-import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from townwatch.areas import Areas, load_areas
+from townwatch.areas import Areas, load_areas, load_polygons
 from townwatch.errors import TownwatchError, listed, unknown
 from townwatch.features.base import Features
+from townwatch.ingest.waves import waves as wave_labels
 from townwatch.options import convert
 from townwatch.pairs.step import KIND as PAIR_FEATURE
 from townwatch.pairs.step import area_pairs
@@ -16,20 +15,19 @@ from townwatch.ranking.base import NOT_FROM_POSTS, City, Survey
 from townwatch.window import ALL_TIME, Window
 from townwatch.workspace import Workspace
 
-log = logging.getLogger(__name__)
-
 Names = str | Sequence[str]
 """A list of names, or one text with commas."""
 FEWEST_SURVEYED = 5
-FILLED_BY = {"covariates": ("covariates", "covariates"), "incidents": ("_daily_counts", "incidents")}
+INGESTED = {"covariates": "covariates", "incidents": "daily_counts", "places": "places"}
+"""Features that come straight from `tw ingest`, and their views."""
 
 
 def choose_features(
     workspace: Workspace, defaults: Sequence[str], features: Names | None = None, without: Names = ()
 ) -> list[str]:
-    """What `--features` and `--without` ask for. A default that has no data yet is left out; a named one is an error."""
+    """What `--features` and `--without` ask for. A default with no data is left out; a named one is an error."""
     named, dropped = (convert(tuple[str, ...], names or ()) for names in (features, without))
-    known = [*workspace.plugins.names("featurizer"), *workspace.plugins.names(PAIR_FEATURE), *FILLED_BY]
+    known = [*workspace.plugins.names("featurizer"), *workspace.plugins.names(PAIR_FEATURE), *INGESTED]
     for name in (*named, *dropped):
         if name not in known:
             raise unknown("feature", name, sorted(known))
@@ -47,9 +45,9 @@ def choose_features(
 def _missing_data(workspace: Workspace, feature: str) -> str | None:
     if feature == "distance":
         return None
-    table, data = FILLED_BY.get(feature, ("_posts", "posts"))
+    data = feature if feature in INGESTED else "posts"
     workspace.steps.uses(data)
-    return None if workspace.value(f"select 1 from {table}") else data
+    return None if workspace.value(f"select 1 from {INGESTED.get(data, data)}") else data
 
 
 def load_city(workspace: Workspace, names: Iterable[str], window: Window = ALL_TIME) -> City:
@@ -69,6 +67,8 @@ def load_city(workspace: Workspace, names: Iterable[str], window: Window = ALL_T
 def _features(workspace: Workspace, name: str, areas: Areas, window: Window) -> Features:
     if name == "covariates":
         return load_covariates(workspace, areas)
+    if name == "places":
+        return _place_counts(workspace)
     if name == "incidents":
         from townwatch.forecasting.rates import incident_rates
 
@@ -76,6 +76,16 @@ def _features(workspace: Workspace, name: str, areas: Areas, window: Window) -> 
     from townwatch.features.by_area import area_features
 
     return area_features(workspace, name, window)
+
+
+def _place_counts(workspace: Workspace) -> Features:
+    from townwatch.geolocation.polygons import NOWHERE, locate_points
+
+    workspace.steps.uses("places")
+    polygons, points = load_polygons(workspace), workspace.rows("select lon, lat from _places")
+    found = locate_points(polygons, *np.array(points, float).reshape(-1, 2).T)
+    counts = np.bincount(found[found != NOWHERE], minlength=len(polygons))
+    return Features(["places"], counts[:, None].astype(np.float32))
 
 
 def load_covariates(workspace: Workspace, areas: Areas) -> Features:
@@ -99,17 +109,17 @@ def load_waves(workspace: Workspace, measure: str | None = None) -> list[Survey]
         raise unknown("measure", measure, measures)
     if measure is None and len(measures) > 1:
         raise TownwatchError(f"the survey has several measures: {listed(measures)}.", "choose one with --measure")
-    measure, waves = measure or "".join(measures), []  # type: str, list[Survey]
-    rows = workspace.rows("select wave, area_id, value, reports from survey where measure = ? order by 2", measure)
-    for wave in sorted({row[0] for row in rows}, key=_in_natural_order):
-        found = [(position[row[1]], *row[2:]) for row in rows if row[0] == wave and row[1] in position]
-        areas, values, reports = np.array(found, float).reshape(-1, 3).T
-        waves.append(Survey(areas.astype(np.intp), values, reports, tuple(waves), measure, wave or ""))
+    measure = measure or "".join(measures)
+    waves: list[Survey] = []
+    sql = """select area_id, value, coalesce(effective_reports, reports), spread
+             from survey where measure = ? and wave = ?"""
+    for label in wave_labels(workspace, measure):
+        rows = [(position[area], *rest) for area, *rest in workspace.rows(sql, measure, label) if area in position]
+        areas, values, reports, spreads = np.array(sorted(rows), float).reshape(-1, 4).T
+        known = spreads >= 0
+        pooled = np.sqrt(np.average(spreads[known] ** 2, weights=reports[known])) if known.any() else np.nan
+        waves.append(Survey(areas.astype(np.intp), values, reports, tuple(waves), measure, label, pooled))
     return waves
-
-
-def _in_natural_order(wave: str | None) -> list[str]:
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", (wave or "").casefold())]
 
 
 def load_survey(workspace: Workspace, measure: str | None = None, fewest: int = FEWEST_SURVEYED) -> Survey:

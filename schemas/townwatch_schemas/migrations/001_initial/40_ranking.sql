@@ -34,3 +34,13 @@ create table _survey_plan (
     area_id text not null,
     uncertainty_left real not null
 );
+
+create table _area_highlights (
+    area_id text not null,
+    featurizer text not null,
+    position integer not null,
+    feature text not null,
+    words text,
+    lift real not null,
+    primary key (area_id, featurizer, position)
+) without rowid;

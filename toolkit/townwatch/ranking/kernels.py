@@ -1,0 +1,191 @@
+"""How alike two areas are, by each source of evidence, and how much that source is expected to matter."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from townwatch.geometry import kilometres, squared_gaps
+from townwatch.pairs.base import Positions, in_blocks
+from townwatch.ranking.base import NOT_FROM_POSTS, City, Floats
+
+Rows = NDArray[np.float32]
+"""A row for each area."""
+
+AUTHORS_FOR_HALF_TRUST = 30
+WALK_KM, NEIGHBOURS = 1.5, 12
+REACHES = (0.15, 0.7)
+"""How far likeness carries on the map, as shares of the usual distance between two areas."""
+LANDMARKS = 1000
+MOST_CENSUS_KERNELS = 30
+
+
+@dataclass(frozen=True)
+class Prior:
+    """A log-normal belief about a kernel's share of the survey's variance."""
+
+    median: float
+    doubt: float = 2.0
+    """The standard deviation of its logarithm."""
+
+
+# Posts start small and have to earn more: with a few dozen surveyed areas they would otherwise fit noise.
+MAP, CENSUS, CURVE, POSTS = Prior(0.1, 1.0), Prior(0.1), Prior(0.03, 1.0), Prior(0.005)
+
+
+@dataclass(frozen=True)
+class Kernel(ABC):
+    """A covariance between areas, of about 1 for an area with itself."""
+
+    source: str
+    prior: Prior
+
+    @abstractmethod
+    def block(self, rows: Positions, columns: Positions) -> Floats: ...
+
+    def diagonal(self, areas: Positions) -> Floats:
+        return np.ones(len(areas))
+
+
+@dataclass(frozen=True)
+class Linear(Kernel):
+    """The measure rises or falls with each column."""
+
+    values: Rows
+
+    def block(self, rows: Positions, columns: Positions) -> Floats:
+        if 2 * len(columns) > len(self.values):  # Quicker than copying most of the rows first.
+            return (self.values[rows] @ self.values.T)[:, columns].astype(float)
+        return (self.values[rows] @ self.values[columns].T).astype(float)
+
+    def diagonal(self, areas: Positions) -> Floats:
+        return np.square(self.values[areas]).sum(axis=1, dtype=float)
+
+
+@dataclass(frozen=True)
+class Fading(Kernel):
+    """Likeness fades with the gap between two points: sharply for `power` 1, smoothly for 2."""
+
+    points: Floats
+    power: int
+
+    def block(self, rows: Positions, columns: Positions) -> Floats:
+        return np.exp(-(squared_gaps(self.points[rows], self.points[columns]) ** (self.power / 2)))
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Standardises features from posts, and shrinks each row toward the city by how few authors it rests on."""
+
+    mean: Rows
+    spread: Rows
+
+    @classmethod
+    def of(cls, values: Rows, authors: NDArray[np.int64]) -> Self:
+        trust = _trust(authors)
+        shares = trust / (trust.sum() or 1)
+        mean = shares @ values
+        spread = np.sqrt(shares @ np.square(values - mean))
+        spread[spread <= 1e-5 * np.abs(mean)] = np.inf  # A constant column, but for rounding.
+        return cls(mean, spread * _typical_length(cls(mean, spread).apply(values, authors), trust))
+
+    def apply(self, values: Rows, authors: NDArray[np.int64]) -> Rows:
+        return (values - self.mean) / self.spread * _trust(authors)[:, None]
+
+
+def kernels_of(city: City) -> list[Kernel]:
+    """The kernels of all the city's features. They do not depend on the survey, so folds share them."""
+    on_map = "distance" in city.pairs
+    makers = {name: _maker(city, name) for name in city.names}
+    return [
+        kernel
+        for name, make in makers.items()
+        for kernel in city.cached(("kernels", name, on_map), partial(make, city, name))
+    ]
+
+
+def _maker(city: City, name: str) -> Callable[[City, str], list[Kernel]]:
+    if name in city.pairs:
+        return _of_location if name == "distance" else _of_links
+    return _of_census if name in NOT_FROM_POSTS else _of_posts
+
+
+def _of_location(city: City, name: str) -> list[Kernel]:
+    points = kilometres(city.areas)
+    some = points[:: 1 + len(points) // LANDMARKS]
+    usual = np.sqrt(np.median(squared_gaps(some, some))) or 1
+    return [Fading(name, MAP, points / (reach * usual), 1) for reach in REACHES]
+
+
+def _of_census(city: City, name: str) -> list[Kernel]:
+    """A slope for each figure, and one gentle curve through them all."""
+    values = tamed(city.features[name].values)
+    if not values.size:
+        return []
+    if "distance" in city.pairs:
+        values = _standardised(values + _over_neighbours(city, values))
+    groups = np.array_split(values.astype(np.float32), min(values.shape[1], MOST_CENSUS_KERNELS), axis=1)
+    prior = Prior(CENSUS.median / len(groups))
+    slopes = [Linear(name, prior, group / group.shape[1] ** 0.5) for group in groups]
+    return [*slopes, Fading(name, CURVE, values / (2 * values.shape[1] ** 0.5), 2)]
+
+
+def _of_posts(city: City, name: str) -> list[Kernel]:
+    """What is written in an area and, with a map, what is written within a walk of it."""
+    values = city.features[name].values
+    own = Scale.of(values, city.authors).apply(values, city.authors)
+    # A few columns fit by chance more easily than many, and so they start lower.
+    prior = Prior(POSTS.median * np.clip(values.shape[1] / 20, 0.2, 1))
+    if "distance" not in city.pairs:
+        return [Linear(name, prior, own)]
+    around = _over_neighbours(city, own)
+    return [Linear(name, prior, own), Linear(name, prior, around / _typical_length(around, _trust(city.authors)))]
+
+
+def _of_links(city: City, name: str) -> list[Kernel]:
+    """Two areas are alike if they are linked to the same busy areas, even with no link between the two."""
+    busiest = np.argsort(-city.authors, kind="stable")[:LANDMARKS]
+    blocks = in_blocks(np.arange(len(city)), len(busiest))
+    links = np.vstack([city.pairs[name].block(rows, busiest).astype(np.float32) for rows in blocks])
+    links[busiest, np.arange(len(busiest))] = 0
+    links /= np.maximum(np.linalg.norm(links, axis=1, keepdims=True), 1e-12)
+    trust = _trust(3 * city.authors) if city.authors.any() else np.ones(len(city), np.float32)
+    links = (links - trust @ links / trust.sum()) * trust[:, None]
+    volume = _standardised(np.log1p(city.authors)[:, None]).astype(np.float32)
+    return [Linear(name, POSTS, links / _typical_length(links, trust)), Linear(name, Prior(POSTS.median / 5), volume)]
+
+
+def _over_neighbours(city: City, values: NDArray[np.floating]) -> Rows:
+    """Each area's mean over itself and the areas within a walk. Large areas have none, and stay as they are."""
+    nearest, weights = city.cached("neighbours", partial(_neighbours, city))
+    return np.array([shares @ values[near] for near, shares in zip(nearest, weights)], np.float32)
+
+
+def _neighbours(city: City) -> tuple[Positions, Rows]:
+    points, count = kilometres(city.areas), min(NEIGHBOURS + 1, len(city))
+    gaps = (squared_gaps(points[rows], points) for rows in in_blocks(np.arange(len(city)), len(city)))
+    nearest = np.vstack([np.argpartition(block, count - 1)[:, :count].copy() for block in gaps])
+    weights = np.exp(-np.square(points[nearest] - points[:, None]).sum(axis=2) / WALK_KM**2)
+    return nearest, (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def _trust(authors: NDArray[np.int64]) -> Rows:
+    return (authors / (authors + AUTHORS_FOR_HALF_TRUST)).astype(np.float32)
+
+
+def _typical_length(values: Rows, trust: Rows) -> float:
+    return float(np.sqrt(trust @ np.square(values).sum(axis=1) / (trust.sum() or 1))) or 1.0
+
+
+def tamed(figures: Rows) -> Floats:
+    """Standardised square roots, since counts and rates have long tails."""
+    return _standardised(np.sqrt(figures - figures.min(axis=0, initial=0), dtype=float))
+
+
+def _standardised(values: Floats) -> Floats:
+    spread = values.std(axis=0)
+    return np.clip((values - values.mean(axis=0)) / np.where(spread > 1e-6, spread, np.inf), -4, 4)
