@@ -4,8 +4,8 @@ A slow regression learns what the calendar does. Recent counts, with the calenda
 Then a regression for each horizon learns how far to trust yesterday, last week, the city's total and each series.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,8 +25,7 @@ STEADYING_COUNT = 3
 """Added to both sides of a ratio of counts, so that one incident of a rare type is no surge."""
 
 
-@dataclass(frozen=True)
-class Fold:
+class Fold(NamedTuple):
     """Models are fitted on one day, with what was known then, and forecast until the next fit."""
 
     first: int
@@ -104,7 +103,7 @@ class CountModel:
     def surges(self) -> Floats:
         """Log ratios of the counts over each memory to what the level would give."""
         recent = map(self._recent, self._models.memories[1:])
-        return np.column_stack([_log_ratio(counts, exposure * self.level) for counts, exposure in recent])
+        return np.column_stack([log_ratio(counts, exposure * self.level) for counts, exposure in recent])
 
     @cached_property
     def inputs(self) -> tuple[Floats, Floats]:
@@ -114,6 +113,12 @@ class CountModel:
             parts.append((self._models.total.surges, CITY_HISTORY))
         spread = np.concatenate([np.full(values.shape[1], size) for values, size in parts])
         return np.hstack([values for values, _ in parts]), spread
+
+    @property
+    def normal(self) -> Floats:
+        """Each day's count if the level were that of the year before the fit."""
+        year = self._models.learnable(self.counts, 0)[-year_length(self._models.timeline.days) :]
+        return self.effect * self.counts[year].sum() / self.effect[year].sum()
 
     def total_over(self, offsets: range) -> Counts:
         """The sum of the counts on the days t + offset, as it looks on each day t."""
@@ -137,5 +142,5 @@ class CountModel:
         return Counts(mean, dispersion_of(outcomes[days], mean[days]))
 
 
-def _log_ratio(counts: Floats, expected: Floats) -> Floats:
+def log_ratio(counts: Floats, expected: Floats) -> Floats:
     return np.log((counts + STEADYING_COUNT) / (expected + STEADYING_COUNT))

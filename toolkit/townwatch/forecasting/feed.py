@@ -30,7 +30,7 @@ class Feed:
     days: Days
     """Every day from the first to the last, gaps included."""
     counts: dict[str, Floats]
-    """By type, commonest first. NaN is a gap, or a last part-day."""
+    """By type. NaN is a gap, or a last part-day."""
 
     @property
     def last(self) -> int:
@@ -59,12 +59,14 @@ class Feed:
 
     def types(self, names: Sequence[str]) -> list[str]:
         """The named types as the feed spells them. By default, the total and the commonest."""
-        spelled = {name.casefold(): name for name in reversed(self.counts)}
+        sums = {name: np.nansum(counts) for name, counts in self.counts.items()}
+        known = sorted(sums, key=lambda name: (name != TOTAL, -sums[name], name))
+        spelled = {name.casefold(): name for name in reversed(known)}
         for name in names:
             if name.casefold() not in spelled:
-                raise unknown(f"type of {self.dataset}", name, self.counts)
+                raise unknown(f"type of {self.dataset}", name, known)
         chosen = [name if name in self.counts else spelled[name.casefold()] for name in names]
-        return list(dict.fromkeys(chosen)) or list(self.counts)[: COMMONEST + 1]
+        return list(dict.fromkeys(chosen)) or [TOTAL, *filter(sums.get, known[1 : COMMONEST + 1])]
 
 
 def load_feed(workspace: Workspace, dataset: str | None) -> Feed:
@@ -90,8 +92,7 @@ def load_feed(workspace: Workspace, dataset: str | None) -> Feed:
         log.info("Leaving out %s, which looks like only part of a %s.", days[-1], unit_of(days))
         for each in counts.values():
             each[-1] = np.nan
-    order = sorted(counts, key=lambda name: (name != TOTAL, -np.nansum(counts[name]), name))
-    return Feed(dataset, days, {name: counts[name] for name in order})
+    return Feed(dataset, days, counts)
 
 
 def _without_strays(covered: Days, totals: Floats) -> Days:

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from townwatch.forecasting.calendar import Floats
 
-LEAST_DISPERSION, MOST_STEPS = 1e-5, 50
+LEAST_DISPERSION, MOST_STEPS, TAIL = 1e-5, 50, 0.05
 EVEN_SHARES = (np.arange(16) + 0.5) / 16
 OUTLIER = 4.0
 """In standard deviations. A storm or a riot counts as no stranger than this."""
@@ -65,7 +66,11 @@ class Counts:
 
     def interval(self) -> tuple[Floats, Floats]:
         """The central 90%."""
-        return self.quantile(0.05), self.quantile(0.95)
+        return self.quantile(TAIL), self.quantile(1 - TAIL)
+
+    def holds(self, count: Floats) -> NDArray[np.bool_]:
+        """Whether the count lies in `interval`."""
+        return (self.chance_above(count) <= 1 - TAIL) & (self.chance_above(count - 1) > TAIL)
 
 
 def dispersion_of(counts: Floats, means: Floats) -> float:

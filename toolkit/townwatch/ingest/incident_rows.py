@@ -85,7 +85,7 @@ class IncidentRows:
     def _read(self, batch: pl.DataFrame) -> pl.DataFrame:
         lat, lon = self._coordinates()
         real = lat.abs().le(90) & lon.abs().le(180) & ((lat != 0) | (lon != 0))
-        numbers = Numbers(batch.select(pl.col(pl.String), LINE), self._table.separator, self._layout.decimal)
+        numbers = Numbers(batch, self._table.separator, self._layout.decimal)
         rows = batch.select(
             LINE,
             MONTHLY,
@@ -93,7 +93,7 @@ class IncidentRows:
             day=pl.col(LOCAL).dt.date(),
             second=pl.col(LOCAL).dt.epoch("s") % 86_400,
             type=_text(self._type).fill_null(UNSPECIFIED),
-            count=numbers.read(self._count) if self._count else 1.0,
+            count=numbers.read(self._count)[0] if self._count else 1.0,
             lat=pl.when(real).then(lat.round(6)),
             lon=pl.when(real).then(lon.round(6)),
             details=pl.concat_str(pl.lit(""), *map(_text, self._details), separator="|", ignore_nulls=True),

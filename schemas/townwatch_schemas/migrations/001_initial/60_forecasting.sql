@@ -73,6 +73,7 @@ create table _outlooks (
     dataset text not null,
     made_on text not null,
     replay integer not null,
+    delay integer not null,
     type text not null,
     area_id text not null,     -- empty for the whole city
     lag integer not null,
@@ -86,8 +87,10 @@ create table _outlooks (
     verdict text not null,
     actual real,               -- filled in once the counts arrive
     latest integer not null,   -- made by the latest run
-    primary key (dataset, made_on, replay, type, area_id, lag)
+    primary key (dataset, made_on, replay, delay, type, area_id, lag)
 ) without rowid;
+
+create index _outlooks_by_week on _outlooks (dataset, type, day, area_id);
 
 create table _outlook_scores (
     -- The backtest of the latest outlook.
