@@ -19,7 +19,8 @@ def hashed(texts: pl.Series) -> pl.Series:
     """The stored form of ids of authors and posts. Null stays null."""
     if texts.null_count() == len(texts):
         return texts.cast(pl.Int64)
-    return pl.Series(texts.name, hashes(texts.fill_null("").to_list())).set(texts.is_null(), None)  # type: ignore[arg-type]
+    keys = pl.Series(texts.name, hashes(texts.fill_null("").to_list()))
+    return keys.scatter(texts.is_null().arg_true(), None)
 
 
 def spelled_handle(handle: pl.Expr) -> pl.Expr:
@@ -34,8 +35,9 @@ def pseudonyms(workspace: Workspace, author: str) -> list[int]:
     found = hashes([author] if author.isdigit() else [author, author.removeprefix("@"), handle[1:], handle]).tolist()
     if re.fullmatch("[0-9a-f]{16}", author):
         found.append(int.from_bytes(bytes.fromhex(author), signed=True))
-    known = workspace.rows(f"select distinct author from _posts where handle in {EACH}", as_json(found))
-    return sorted({*found, *(pseudonym for (pseudonym,) in known)})
+    sql = f"select distinct author, handle from _posts where author in {EACH} or handle in {EACH}"
+    known = workspace.rows(sql, as_json(found), as_json(found))
+    return sorted({*found, *(key for keys in known for key in keys if key is not None)})
 
 
 def forget_posts(workspace: Workspace, posts: Sequence[str] = (), authors: Sequence[str] = ()) -> int:

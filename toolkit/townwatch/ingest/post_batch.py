@@ -122,10 +122,9 @@ def _with_ids(posts: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_pseudonyms(posts: pl.DataFrame) -> pl.DataFrame:
-    handle, author = spelled_handle(pl.col("handle")), pl.col("author")
-    posts = posts.with_columns(
-        handle, author=pl.when(author.str.contains(SCIENTIFIC).not_()).then(author).otherwise(handle)
-    )
+    handle, author = spelled_handle(pl.col("handle")).alias("handle"), pl.col("author")
+    nobody = author.is_null() | (author == "[deleted]") | author.str.contains(SCIENTIFIC)
+    posts = posts.with_columns(handle, author=pl.when(nobody).then(handle).otherwise(author))
     return posts.with_columns(hashed(posts[name]) for name in HASHED).drop("subreddit")
 
 
@@ -137,4 +136,4 @@ def content_id(posts: pl.DataFrame) -> pl.Series:
 
 def compact(posts: pl.DataFrame) -> pl.DataFrame:
     """A copy with texts of its own. The rows that a filter leaves would hold on to the memory of all the rest."""
-    return pl.read_ipc(posts.write_ipc(None, compat_level=pl.CompatLevel.oldest()))
+    return pl.read_ipc(posts.write_ipc(None, compat_level=pl.CompatLevel.oldest()).getvalue())

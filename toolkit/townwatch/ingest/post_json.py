@@ -4,9 +4,12 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
+import numpy as np
 import orjson
+from numpy.typing import NDArray
 
 from townwatch.errors import TownwatchError
 from townwatch.ingest.files import RECORD_LIMIT, File
@@ -17,8 +20,8 @@ Texts = tuple[Sequence[int], list[bytes]]
 
 SCRIPT = re.compile(r"\s*(?:window\.YTD\.[\w.]+|Grailbird\.data\.\w+)\s*=")
 OPENING = re.compile(r'\s*(?:\[\s*[][{]|\{\s*["}])')
-# A line's end also ends a string, so that a lost quotation mark spoils one record and not the rest.
-NEXT_BRACKET = re.compile(rb'(?:[^][{}"]++|"(?:[^"\\\n]++|\\.)*+["\n])*+([][{}])', re.DOTALL)
+NEXT_VALUE = re.compile(r"[^\s,\ufeff]")
+LENIENT = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 
 
 def is_json(file: File) -> bool:
@@ -37,11 +40,9 @@ def _has_a_record_to_a_line(file: File) -> bool:
 def record_texts(file: File) -> Iterator[Texts]:
     """A few megabytes of records at a time."""
     start = file.start.lstrip()
-    first_line = start.partition("\n")[0].rstrip()
-    in_array = SCRIPT.match(start) or start.startswith("[")
-    # A page from an API can be longer than the start that we see, and so can a whole file with no line breaks.
-    blocks = _by_lines if not in_array and (_has_a_record_to_a_line(file) or first_line == start) else _by_brackets
-    return blocks(file)
+    # One page from an API can be longer than the start that we see.
+    in_lines = _has_a_record_to_a_line(file) or "\n" not in start
+    return _by_lines(file) if in_lines and not (SCRIPT.match(start) or start.startswith("[")) else _by_braces(file)
 
 
 def _by_lines(file: File) -> Iterator[Texts]:
@@ -52,44 +53,51 @@ def _by_lines(file: File) -> Iterator[Texts]:
         line += len(texts)
 
 
-def _by_brackets(file: File) -> Iterator[Texts]:
+def _by_braces(file: File) -> Iterator[Texts]:
     """Every outermost object, whatever arrays it stands in."""
-    rest, line, arrays = b"", 1, 0
+    rest, line = b"", 1
     for chunk in file.chunks():
-        text, lines, texts = rest + chunk, [], []
-        depth = counted = start = done = 0
-        for bracket, end in _brackets(text):
-            if not depth and bracket != b"{":
-                arrays, done = max(0, arrays + (bracket == b"[") - (bracket == b"]")), end
-            elif bracket in b"{[":
-                depth, start = depth + 1, start if depth else end - 1
-            elif not (depth := depth - 1):
-                line += text.count(b"\n", counted, start)
-                lines.append(line)
-                texts.append(text[start:end])
-                counted, done = start, end
-            if depth + arrays > DEPTH_LIMIT:
-                raise too_deep(file.name, line + text.count(b"\n", counted, end))
+        text, lines, texts, counted, done = rest + chunk, [], [], 0, 0
+        places, depths = _nesting(text, b"{", b"}")
+        outermost = places[np.diff(depths > 0, prepend=False)].tolist()
+        for start, end in zip(outermost[::2], outermost[1::2]):
+            line += text.count(b"\n", counted, start)
+            lines.append(line)
+            texts.append(text[start : end + 1])
+            counted, done = start, end + 1
         rest, line = text[done:], line + text.count(b"\n", counted, done)
         if max(map(len, [rest, *texts])) > RECORD_LIMIT:
             raise file.too_long()
         yield lines, texts
-    if cut_off := rest.lstrip(b", ;\t\r\n"):
-        yield [line + rest.count(b"\n", 0, -len(cut_off))], [cut_off]
+    before, brace, cut_off = rest.partition(b"{")
+    if brace or is_too_deep(before):
+        yield [line + before.count(b"\n")], [brace + cut_off or before]
 
 
-def _brackets(text: bytes) -> Iterator[tuple[bytes, int]]:
-    """Those outside strings, each with the position after it."""
-    end = 0
-    while found := NEXT_BRACKET.match(text, end):
-        yield found[1], (end := found.end())
+def _nesting(text: bytes, opening: bytes, closing: bytes) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
+    """The place of each of these brackets outside strings, and the depth after it."""
+    text = text.replace(b"\\\\", b"..").replace(b'\\"', b"..")
+    places = np.flatnonzero(np.frombuffer(text.translate(_marking(opening + closing + b'"\n')), bool))
+    marks = np.frombuffer(text, np.uint8)[places].tobytes()
+    opens, closes, quotes, breaks = (
+        np.frombuffer(marks.translate(_marking(kind)), bool) for kind in (opening, closing, b'"', b"\n")
+    )
+    # A line's end also ends a string, so that a lost quotation mark spoils one record and not the rest.
+    passed = np.cumsum(quotes, dtype=np.int32)
+    brackets = (opens | closes) & ((passed - np.maximum.accumulate(passed * breaks)) % 2 == 0)
+    depths = np.cumsum(np.where(opens[brackets], np.int8(1), np.int8(-1)), dtype=np.int32)
+    return places[brackets], depths - np.minimum.accumulate(depths.clip(max=0))
+
+
+@cache
+def _marking(wanted: bytes) -> bytes:
+    return bytes(byte in wanted for byte in range(256))
 
 
 def is_too_deep(text: bytes) -> bool:
     if len(text) <= DEPTH_LIMIT or text.count(b"{") + text.count(b"[") <= DEPTH_LIMIT:
         return False
-    depth = 0
-    return any((depth := depth + (1 if bracket in b"{[" else -1)) > DEPTH_LIMIT for bracket, _ in _brackets(text))
+    return bool(_nesting(text, b"{[", b"]}")[1].max(initial=0) > DEPTH_LIMIT)
 
 
 def too_deep(file: str, line: int) -> TownwatchError:
@@ -99,10 +107,17 @@ def too_deep(file: str, line: int) -> TownwatchError:
 
 
 def parse(text: bytes) -> Any:
-    """The value, or a ValueError."""
+    """The value, or a list of the values in a text that is not strict JSON, or a ValueError."""
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError:
-        # Real files hold NaN, raw tabs, and emoji cut in half, all of which strict JSON forbids.
-        value = json.loads(text.decode().strip("\ufeff,\r\t "), parse_constant=lambda _: None, strict=False)
-        return json.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)))
+        return _parse_leniently(text.decode())
+
+
+def _parse_leniently(line: str) -> list[Any]:
+    """Real files hold NaN, raw tabs, and emoji cut in half, all of which strict JSON forbids."""
+    values, end = [], 0
+    while start := NEXT_VALUE.search(line, end):
+        value, end = LENIENT.raw_decode(line, start.start())
+        values.append(value)
+    return json.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(values, ensure_ascii=False)))

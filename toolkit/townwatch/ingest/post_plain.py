@@ -40,7 +40,7 @@ USUAL = {
     }.items()
 }
 """The names of each field, the likeliest first, in any case and spacing."""
-NOTHING = ["", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "None", "[deleted]"]
+NOTHING = ["", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "None"]
 BOX = r"^\[(?:\s*-?\d+(?:\.\d+)?\s*,){3}\s*-?\d+(?:\.\d+)?\s*\]$"
 
 
@@ -61,8 +61,7 @@ def as_fields(rows: pl.DataFrame, fields: dict[str, str]) -> pl.DataFrame:
     rows = pl.DataFrame(
         {field: rows[fields[field]] if field in fields else blank for field in USUAL} | {LINE: rows[LINE]}
     )
-    tidy = pl.col(set(fields) - {"text"}).str.strip_chars()
-    rows = rows.with_columns(pl.when(tidy.is_in(NOTHING)).then(None).otherwise(tidy).name.keep())
+    rows = rows.with_columns(_tidy(rows[field]) for field in fields if field != "text")
     date, clock = pl.col("date"), pl.col("clock")
     apart = date.str.contains(r"^\d+[-/.]\w+[-/.]\d+$") & clock.str.contains(r"^\d\d?:\d\d")
     return (
@@ -70,28 +69,42 @@ def as_fields(rows: pl.DataFrame, fields: dict[str, str]) -> pl.DataFrame:
     )
 
 
+def _tidy(cells: pl.Series) -> pl.Series:
+    cells = cells.str.strip_chars()
+    return cells.replace(NOTHING, None) if (cells.str.len_bytes() <= 4).any() else cells
+
+
 def as_posts(rows: pl.DataFrame, batch: Batch) -> pl.DataFrame:
     """From `as_fields` with times, to `PARSED`."""
-    rows = batch.without(rows, ~pl.col("text").str.contains(r"\S").fill_null(False), "it has no text")
+    text = pl.col("text")
+    rows = batch.without(rows, text.str.strip_chars_start().fill_null("") == "", "it has no text")
     unread = pl.col(UTC).is_null() & pl.col("date").is_not_null()
     rows = batch.without(rows, unread, "its date cannot be read (see --date-format)")
-    rows = rows.with_columns(degrees(pl.col("lat", "lon")).name.suffix("_degrees"))
     for axis in ("lat", "lon"):
-        unread = ~pl.when(pl.col(f"{axis}_degrees").is_null()).then(axis).str.contains(NO_FIGURE)
-        rows = batch.without(rows, unread, "its latitude or longitude is not a number")
+        values = rows[axis].cast(pl.Float64, strict=False)
+        if values.null_count() > rows[axis].null_count():
+            values = rows.select(degrees(pl.col(axis))).to_series()
+            unread = pl.col(axis).is_null() & ~pl.col("as written").str.contains(NO_FIGURE)
+            rows = rows.with_columns(values, rows[axis].alias("as written"))
+            rows = batch.without(rows, unread, "its latitude or longitude is not a number")
+        else:
+            rows = rows.with_columns(values)
+    # A column of ids with a gap in it is often saved as decimals.
+    decimals = [name for name in ("id", "author", "reply_to", "thread") if rows[name].str.ends_with(".0").any()]
     flagged = pl.col("is_repost").str.to_lowercase().is_in(["1", "1.0", "true", "t", "yes", "y"])
-    return rows.with_columns(
-        # A column of ids with a gap in it is often saved as decimals.
-        pl.col("id", "author", "reply_to", "thread").str.replace(r"^(\d+)\.0$", "$1"),
-        created_at=UTC,
-        lat="lat_degrees",
-        lon="lon_degrees",
-        is_repost=flagged.fill_null(pl.col("text").str.starts_with("RT @")),
-        place_box=pl.when(pl.col("place_box").str.contains(BOX)).then("place_box"),
-        source=pl.lit(PLAIN),
-        repost_of=None,
-        repost_author=None,
-    ).select(pl.col(name).cast(kind) for name, kind in PARSED.items())
+    return (
+        rows.with_columns(
+            pl.col(decimals).str.replace(r"^(\d+)\.0$", "$1"),
+            created_at=UTC,
+            is_repost=flagged.fill_null(text.str.starts_with("RT @")),
+            place_box=pl.when(pl.col("place_box").str.contains(BOX)).then("place_box"),
+            source=pl.lit(PLAIN),
+            repost_of=None,
+            repost_author=None,
+        )
+        .select(PARSED.names())
+        .cast(PARSED)
+    )
 
 
 class PlainRecords:

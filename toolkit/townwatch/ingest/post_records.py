@@ -20,7 +20,7 @@ DAY_AND_MONTH = r"^\d\d?[-/.]\d\d?[-/.]"
 
 def from_json(file: str, context: Record, job: Job, cutoff: int, piece: Texts) -> Batch:
     """`context` is added to each record. A record that has one is never taken for a plain post."""
-    records = _Records(job, plain=not context)
+    records = _Records(job, context)
     for line, text in zip(*piece):
         if is_too_deep(text):
             raise too_deep(file, line)
@@ -29,10 +29,9 @@ def from_json(file: str, context: Record, job: Job, cutoff: int, piece: Texts) -
         except UnicodeError:
             records.skip(line, "it is not UTF-8 text (see --encoding)")
         except ValueError:
-            if text.strip():
-                records.skip(line, "it is not valid JSON, or is cut off")
+            records.skip(line, "it is not valid JSON, or is cut off")
         else:
-            records.add(line, value | context if context and isinstance(value, dict) else value)
+            records.add(line, value)
     batch, posts = records.batch, records.posts()
     if (rows := records.plain.rows(batch)) is not None:
         if not job.date_format and rows["date"].str.contains(DAY_AND_MONTH).any():
@@ -72,9 +71,9 @@ def reader_of(record: Record, job: Job) -> str | None:
 class _Records:
     """Hands each record to its reader, and gathers what comes of it."""
 
-    def __init__(self, job: Job, plain: bool = True) -> None:
+    def __init__(self, job: Job, context: Record | None = None) -> None:
         self.batch, self.plain = Batch(), PlainRecords(job)
-        self._job, self._zone, self._may_be_plain = job, ZoneInfo(job.timezone), plain
+        self._job, self._zone, self._context = job, ZoneInfo(job.timezone), context
         self._rows: list[tuple[Any, ...]] = []
 
     def skip(self, line: int, reason: str) -> None:
@@ -88,9 +87,9 @@ class _Records:
             self.skip(line, "it is not a JSON object")
         elif self.plain.take_if_familiar(line, value):
             return
-        elif reader := reader_of(value, self._job):
-            self.read(reader, line, value)
-        elif not self._may_be_plain:
+        elif reader := reader_of(record := value | self._context if self._context else value, self._job):
+            self.read(reader, line, record)
+        elif self._context:
             self.skip(line, "it is not a post")
         elif not self.plain.take(line, value):
             lists = [

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from townwatch.errors import TownwatchError, listed
-from townwatch.ingest.files import _files_in as files_in
+from townwatch.ingest.files import files_in
 from townwatch.ingest.post_bars import Bars
 from townwatch.ingest.post_batch import Batch, Job
 from townwatch.ingest.post_files import Reading, read_on_cluster
