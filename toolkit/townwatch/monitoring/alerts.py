@@ -85,7 +85,8 @@ def _store(workspace: Workspace, signals: list[Signal], ids: list[str], period: 
     workspace.execute("delete from _signals")
     if not signals:
         return
-    rows = pl.concat([signal.compared(MEMORY[period]) for signal in track(signals, "Testing")], how="diagonal")
+    compared = [signal.compared(MEMORY[period]) for signal in track(signals, "Testing")]
+    rows = pl.concat(compared, how="diagonal_relaxed")
     q_value = q_values(rows["p_value"].to_numpy())
     rows = rows.with_columns(
         area_id=pl.Series(ids).gather(rows["area"]), q_value=q_value, is_alert=q_value <= FALSE_DISCOVERIES

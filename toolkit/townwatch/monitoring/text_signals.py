@@ -21,7 +21,7 @@ def text_signals(workspace: Workspace, name: str, cells: Cells) -> Iterator[Sign
     """The featurizer's own signals if it has any, and otherwise each of its features."""
     fitted = fit(workspace, name, last_used(workspace, name))
     with blame(f"featurizer {name}"):
-        model = fitted.model.signals() if hasattr(fitted.model, "signals") else fitted.model
+        model = fitted.model.signals()
     if len(model.names) > MOST_SIGNALS:
         log.info("Following the first %d of the %s features of %s.", MOST_SIGNALS, f"{len(model.names):,}", name)
 

@@ -5,6 +5,8 @@ from inspect import signature
 from typing import Any, TypeVar
 
 import numpy as np
+import orjson
+import xxhash
 from numpy.typing import NDArray
 
 from townwatch.errors import TownwatchError, blame
@@ -17,13 +19,18 @@ Tool = Callable[[list[str]], Sequence[float | None] | NDArray[np.float64]]
 
 A tool that needs setting up is registered as an object with `prepare(workspace)`, which returns the tool.
 Named as NAME:ARGUMENT, it gets `prepare(workspace, ARGUMENT)`.
-A tool may have a `basis`: any JSON that changes when old scores no longer hold.
 """
 
 
 def releases_gil(tool: T) -> T:
     """Mark a tool whose work is done in compiled code: threads then serve it better than processes."""
     vars(tool)["holds_gil"] = False
+    return tool
+
+
+def based_on(data: Any, tool: T) -> T:
+    """Mark a prepared tool as resting on this JSON, such as a lexicon. When that changes, all posts are scored anew."""
+    vars(tool)["basis"] = xxhash.xxh3_64_hexdigest(orjson.dumps(data))
     return tool
 
 
