@@ -11,7 +11,7 @@ import orjson
 
 from townwatch.errors import TownwatchError, listed, unknown
 from townwatch.progress import track
-from townwatch.sharing import drafted, rerun, stale_steps
+from townwatch.sharing import drafted, refresh
 from townwatch_schemas import views
 
 if TYPE_CHECKING:
@@ -37,8 +37,7 @@ def export(workspace: "Workspace", view: str, file: str | Path, *, replace: bool
         raise TownwatchError(f"{path.name} names no format to export.", f"end it in one of {listed(writers)}")
     command = views()[view].filled_by
     with drafted(path, replace) as draft:
-        if (step := command.split()[1]) in stale_steps(workspace):
-            rerun(workspace, step)
+        refresh(workspace, only=command.partition(" --")[0])
         rows = workspace.value(f"select count(*) from {view}")
         if not rows and not workspace.value("select 1 from steps where command = ?", command):
             raise TownwatchError(f"the view {view} is empty.", f"run {command}")

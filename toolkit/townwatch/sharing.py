@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from zipfile import ZipFile, is_zipfile
 
 import townwatch
@@ -16,20 +16,28 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-RESULT_STEPS = ("geolocate", "rank", "evaluate", "monitor", "trend", "outlook")
+RESULT_STEPS: dict[str, dict[str, Any]] = {
+    **{step: {} for step in ("geolocate", "rank", "evaluate", "plan", "monitor", "trend", "outlook")},
+    "evaluate/ablation": {"ablation": True},
+    "evaluate/availability": {"availability": True},
+    "evaluate/published": {"protocol": "published"},
+}
+"""Each is run by the API function that its name starts with, given its last settings and these."""
 
 
 def stale_steps(workspace: "Workspace") -> dict[str, str]:
-    """The results that have been overtaken since they were made, each with the reason."""
-    steps = workspace.steps
-    return {step: why for step in RESULT_STEPS if steps.summary(step) and (why := steps.why_stale(step))}
+    """The results that have been overtaken since they were made, each with its command."""
+    commands = dict(workspace.rows("select name, command from steps"))
+    return {step: commands[step] for step in RESULT_STEPS if step in commands and workspace.steps.why_stale(step)}
 
 
-def rerun(workspace: "Workspace", step: str) -> None:
-    """Run one of `RESULT_STEPS` with its last settings, unless it is fresh."""
-    if why := workspace.steps.why_stale(step):
-        log.info("First running tw %s (%s).", step, why)
-        getattr(townwatch, step)(workspace, **workspace.steps.last_settings(step))
+def refresh(workspace: "Workspace", only: str = "") -> None:
+    """Make stale results again. `only` is how their commands must start."""
+    for step, command in stale_steps(workspace).items():
+        if command.startswith(only) and (why := workspace.steps.why_stale(step)):
+            log.info("First running %s (%s).", command, why)
+            function = step.partition("/")[0]
+            getattr(townwatch, function)(workspace, **workspace.steps.last_settings(function), **RESULT_STEPS[step])
 
 
 @contextmanager

@@ -32,7 +32,7 @@ FACETS = {
 
 def metadata() -> dict[str, Any]:
     tables = {
-        name: {"title": name, "description": view.about, "columns": view.columns, "facets": FACETS.get(name, [])}
+        name: {"description": view.about, "columns": view.columns, "facets": FACETS.get(name, [])}
         for name, view in views().items()
     }
     queries = tomllib.loads(Path(__file__).with_name("queries.toml").read_text("utf-8"))

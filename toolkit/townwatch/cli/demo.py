@@ -7,6 +7,7 @@ import typer
 import townwatch as tw
 from townwatch.cli import session
 from townwatch.cli.output import show
+from townwatch.reporting.wording import pairs_in_order
 
 
 def command(
@@ -20,8 +21,8 @@ def command(
         f"\nA synthetic city of {result['areas']:,} areas and {result['posts']:,} posts. Nothing in it is real.",
         f"{result['located']:,} posts were placed in an area, {result['located_by_name']:,} of them by a place name.\n",
         *(f"{finding}\n" for finding in result["findings"]),
-        f"Here the truth is known. Among the {result['areas'] - result['surveyed']:,} unsurveyed areas, the ranking puts"
-        f" {(1 + result['kendall_tau']) / 2:.0%} of pairs in their true order"
+        f"Here the truth is known. Among the {result['areas'] - result['surveyed']:,} unsurveyed areas,"
+        f" the ranking puts {pairs_in_order(result['kendall_tau'])} of pairs in their true order"
         f" (Kendall's tau {result['kendall_tau']:.2f}; chance is 0).",
         f"The decline planted in {result['changed_area']} was {'found' if result['change_found'] else 'missed'}.\n",
         f"Next: open {result['report']}, or",

@@ -6,25 +6,22 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-MOST_LABELS = 4
-
 
 class Scale:
-    """An axis with round ends that covers the values. None is ignored."""
+    """An axis that covers the values, with round ticks. None is ignored."""
 
     def __init__(self, *groups: Iterable[float | None]) -> None:
         values = [value for group in groups for value in group if value is not None] or [0]
         low, high = min(values), max(values)
         if math.isclose(low, high, abs_tol=1e-9):
-            margin = max(abs(low) / 10, 1)
-            low, high = low - margin, high + margin
-        power = 10 ** math.floor(math.log10((high - low) / 4))
-        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= (high - low) / 5)
-        self.ticks = [number * step for number in range(math.floor(low / step), math.ceil(high / step) + 1)]
-        self._decimals = max(0, -math.floor(math.log10(step)))
+            high += max(abs(low) / 10, 1)
+        power = 10 ** math.floor(math.log10((high - low) / 5))
+        step = next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= (high - low) / 5)
+        self.ticks = [number * step for number in range(math.ceil(low / step), math.floor(high / step) + 1)]
+        self._low, self._span, self._decimals = low, high - low, max(0, -math.floor(math.log10(step)))
 
     def __call__(self, value: float) -> float:
-        return round(100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 1)
+        return round(100 * (value - self._low) / self._span, 1)
 
     def label(self, tick: float) -> str:
         return f"{tick:,.{self._decimals}f}".replace("-", "−")
@@ -62,10 +59,10 @@ class Chart:
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
-        """A few of the labels, with their places."""
-        short = sum(map(len, self.labels)) < 30
-        stride = 1 if short else math.ceil((len(self.labels) - 1) / (MOST_LABELS - 1.5)) or 1
-        return [(self.x(position), self.labels[position]) for position in range(len(self.labels))[::-stride]]
+        """The labels with their places: all if they are short, else the first, middle and last."""
+        last = len(self.labels) - 1
+        shown = range(last + 1) if sum(map(len, self.labels)) < 30 else sorted({0, last // 2, last})
+        return [(self.x(position), self.labels[position]) for position in shown]
 
     def path(self, line: Line) -> str:
         # The closing h0 draws a dot where a value stands alone.
@@ -73,10 +70,11 @@ class Chart:
 
     @property
     def band_path(self) -> str:
-        return "".join(
-            f"M{self._points((at, low) for at, (low, _) in run)} {self._points((at, high) for at, (_, high) in run[::-1])}z"
+        there_and_back = (
+            [(at, low) for at, (low, _) in run] + [(at, high) for at, (_, high) in reversed(run)]
             for run in _runs(self.band)
         )
+        return "".join(f"M{self._points(outline)}z" for outline in there_and_back)
 
     def _points(self, points: Iterable[tuple[int, float]]) -> str:
         return " ".join(f"{self.x(position)},{self.y(value)}" for position, value in points)

@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
+from townwatch.reporting import wording
 from townwatch.reporting.charts import Chart, Line
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ def recent_counts(results: "Results", dataset: str, kind: str) -> Chart:
     if any(row.get("expected") is not None for row in rows):
         lines.append(Line("forecast, with its 90% range", [row.get("expected") for row in rows]))
     band = [None if row.get("low") is None else (row["low"], row["high"]) for row in rows]
-    return Chart(days, lines, band, from_zero=True)
+    return Chart([wording.day(iso) for iso in days], lines, band, from_zero=True)
 
 
 def monthly_counts(results: "Results", dataset: str, kind: str) -> Chart:
@@ -31,7 +32,7 @@ def monthly_counts(results: "Results", dataset: str, kind: str) -> Chart:
         by_month.setdefault(day[:7], []).append(count)
     months = _calendar(min(by_month), max(by_month))
     means = [sum(by_month[month]) / len(by_month[month]) if month in by_month else None for month in months]
-    return Chart(months, [Line("recorded", means)], from_zero=True)
+    return Chart([wording.day(month) for month in months], [Line("recorded", means)], from_zero=True)
 
 
 def _counts(results: "Results", dataset: str, kind: str) -> dict[str, int]:

@@ -1,17 +1,19 @@
 """The findings in plain words."""
 
-from collections import Counter
 from statistics import median
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from townwatch.cli.output import counted
 from townwatch.errors import listed
-from townwatch.reporting.wording import joined, number, percent, words
+from townwatch.options import convert
+from townwatch.reporting.wording import day, joined, number, pairs_in_order, percent, words
 
 if TYPE_CHECKING:
     from townwatch.reporting.results import Results
 
 NAMED = 3
+SHARED_SETTINGS = ("measure", "features", "without", "since", "until")
+"""An evaluation speaks for a ranking only if they agree on these."""
 
 
 def findings(results: "Results") -> dict[str, str]:
@@ -20,9 +22,10 @@ def findings(results: "Results") -> dict[str, str]:
         "How do the areas rank?": _ranking(results),
         "How sure is that?": _certainty(results),
         "Did the posts help?": _posts(results),
-        "Where is the census not the whole story?": _surprises(results),
-        "What has changed?": _alerts(results),
+        "Which areas stand out?": _surprises(results),
+        "What has changed?": _changes(results),
         "What lies ahead?": _outlook(results),
+        "Where should the next survey go?": _plan(results),
     }
     return {question: " ".join(sentences) for question, sentences in answers.items() if sentences}
 
@@ -40,12 +43,12 @@ def _ranking(results: "Results") -> list[str]:
 
 def _certainty(results: "Results") -> list[str]:
     sentences, ranked = [], results.summary("rank")
-    for row in results.view("evaluation", method=ranked.get("ranker"), measure=ranked.get("measure")):
-        if row["kendall_tau"] is not None:
-            sentences.append(
-                f"Given two surveyed areas that were hidden from it, the method put them in the survey's order about"
-                f" {percent((1 + row['kendall_tau']) / 2)} of the time. A coin would manage 50%."
-            )
+    tested = results.view("evaluation", method=ranked.get("ranker"), measure=ranked.get("measure"))
+    if tested and _choices(results, "rank") == _choices(results, "evaluate"):
+        sentences.append(
+            "Given two surveyed areas that were hidden from it, the method put them in the survey's order about"
+            f" {pairs_in_order(tested[0]['kendall_tau'])} of the time. A coin would manage 50%."
+        )
     if spans := [row["rank_high"] - row["rank_low"] + 1 for row in results.ranking if row["rank_low"] is not None]:
         sentences.append(
             f"A typical area's likely rank spans {counted(round(median(spans)), 'place')},"
@@ -54,15 +57,24 @@ def _certainty(results: "Results") -> list[str]:
     return sentences
 
 
+def _choices(results: "Results", step: str) -> list[Any]:
+    settings = results.workspace.steps.last_settings(step)
+    return [sorted(convert(tuple[str, ...], settings.get(name) or ())) for name in SHARED_SETTINGS if name != "measure"]
+
+
 def _posts(results: "Results") -> list[str]:
-    sentences = [row["sentence"] for row in results.view("evaluation_verdict")]
-    if results.ranking and not sentences:
-        sentences.append("For the ranking, that has not been tested.")
+    sentences = ["For the ranking, that has not been tested."] if results.ranking else []
+    for verdict in results.view("evaluation_verdict"):
+        sentences = [verdict["sentence"]]
+        if verdict["gain"] is not None:
+            right = {row["method"]: pairs_in_order(row["kendall_tau"]) for row in results.view("evaluation")}
+            sentences = [
+                f"{verdict['sentence'].partition(':')[0]}: the order of two areas was right {right['gp']} of the time"
+                f" with them, and {right['gp_without_posts']} without."
+            ]
     if scores := results.view("trend_scores"):
-        helped = sum(row["posts_help"] for row in scores)
-        sentences.append(
-            f"For forecasts, posts beat history and the calendar in {helped or 'none'} of {counted(len(scores), 'test')}."
-        )
+        helped, tests = sum(row["posts_help"] for row in scores), counted(len(scores), "test")
+        sentences.append(f"In forecasts, posts beat history and the calendar in {helped or 'none'} of {tests}.")
     return sentences
 
 
@@ -72,35 +84,41 @@ def _surprises(results: "Results") -> list[str]:
     for side in ("above", "below"):
         if names := [row["name"] for row in rows if row["verdict"] == side]:
             verb = "scores" if len(names) == 1 else "score"
-            sentences.append(f"{listed(names, NAMED)} {verb} clearly {side} areas with such census figures.")
+            sentences.append(f"{listed(names, NAMED)} {verb} clearly {side} what the census would suggest.")
     return sentences
 
 
-def _alerts(results: "Results") -> list[str]:
-    if not results.summary("monitor"):
+def _plan(results: "Results") -> list[str]:
+    names = [row["name"] for row in results.view("survey_plan")]
+    return [f"Surveying {listed(names, 5)} would do most to firm up the ranking."] if names else []
+
+
+def _changes(results: "Results") -> list[str]:
+    if not (run := results.summary("monitor")):
         return []
-    if not results.alerts:
-        return ["No area moved away from its own past and the city's course by more than chance would explain."]
-    latest = results.alerts[0]["period"]
-    areas = Counter(alert["area_id"] for alert in results.alerts if alert["period"] == latest)
-    in_all = len({alert["area_id"] for alert in results.alerts})
-    return [
-        f"{counted(in_all, 'area')} moved away from {'its' if in_all == 1 else 'their'} own past and the city's course.",
-        f"The latest alerts are for {latest}, in {listed((results.names[area] for area, _ in areas.most_common()), NAMED)}.",
-    ]
+    if not run["tests"]:
+        sentences = ["There is too little history to tell."]
+    elif not results.alerts:
+        sentences = ["No area changed by more than chance, or the city as a whole, would explain."]
+    else:
+        areas, latest = {alert["area_id"] for alert in results.alerts}, results.alerts[0]["period"]
+        names = dict.fromkeys(results.names[alert["area_id"]] for alert in results.alerts if alert["period"] == latest)
+        sentences = [
+            f"{counted(len(areas), 'area')} changed by more than chance, or the city as a whole, would explain.",
+            f"The latest, in {latest}: {listed(names, NAMED)}.",
+        ]
+    return sentences + (run["waves"]["findings"] if run["waves"] else [])
 
 
 def _outlook(results: "Results") -> list[str]:
-    sentences = []
-    for row in results.view("outlook", type="total", area_id=None)[:1]:
-        verdict = "about" if row["verdict"] == "normal" else row["verdict"]
-        sentences.append(
-            f"From {row['first_day']} to {row['day']}, expect {number(round(row['expected']))} incidents"
-            f" (likely {number(round(row['low']))} to {number(round(row['high']))})."
-            f" That is {verdict} normal for the time of year."
-        )
-    for row in results.view("forecasts", type="total", command="trend")[:1]:
-        sentences.append(
-            f"The chance of more incidents on {row['day']} than on {row['made_on']} is {percent(row['probability_up'])}."
-        )
-    return sentences
+    for row in results.view("outlook", type="total", area_id=None):
+        expected, low, high = (number(round(row[name])) for name in ("expected", "low", "high"))
+        return [
+            f"From {day(row['first_day'])} to {day(row['day'])}, expect {expected} incidents (likely {low} to {high}).",
+            f"That is {'about' if row['verdict'] == 'normal' else row['verdict']} normal for the time of year.",
+        ]
+    return [
+        f"The chance of more incidents for {day(row['day'])} than for {day(row['made_on'])}"
+        f" is {percent(row['probability_up'])}."
+        for row in results.view("forecasts", type="total", command="trend")[:1]
+    ]

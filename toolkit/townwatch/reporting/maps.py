@@ -109,18 +109,19 @@ def _score(ranking: Sequence[Mapping[str, Any]]) -> Layer:
 
 
 def _uncertainty(ranking: Sequence[Mapping[str, Any]]) -> Layer:
-    rows = [row for row in ranking if row["rank_low"] is not None]
+    rows = [row for row in ranking if row["low"] is not None]
+    margins = {row["area_id"]: (row["high"] - row["low"]) / 2 for row in rows}
     return Layer(
         "Uncertainty",
-        "How many places an area's likely rank spans. Darker areas are less certain.",
-        *_fifths({row["area_id"]: row["rank_high"] - row["rank_low"] + 1 for row in rows}, PALE_TO_PURPLE),
-        {row["area_id"]: f"likely rank {row['rank_low']:,} to {row['rank_high']:,}" for row in rows},
+        "How far either side of the score a survey might land. Darker areas are less certain.",
+        *_fifths(margins, PALE_TO_PURPLE),
+        {row["area_id"]: f"score {number(row['score'])} ± {number(margins[row['area_id']])}" for row in rows},
     )
 
 
 def _expected(rows: Sequence[Mapping[str, Any]]) -> Layer:
     labels = ("clearly below", "may be below", "close", "may be above", "clearly above")
-    near = sum(abs(row["difference"]) for row in rows) / max(len(rows), 1)
+    near = sum(abs(row["difference"]) for row in rows) / max(len(rows), 1) / 2
 
     def grade(row: Mapping[str, Any]) -> int:
         steps = 2 if row["verdict"] in ("above", "below") else int(abs(row["difference"]) > near)

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, TypedDict
 
 from jinja2 import Environment, FileSystemLoader
 
-from townwatch import __version__
+import townwatch
 from townwatch.cli.output import counted
 from townwatch.errors import TownwatchError, listed
 from townwatch.privacy import FEWEST_AUTHORS
 from townwatch.reporting import counts, wording
 from townwatch.reporting.charts import Scale
-from townwatch.reporting.findings import findings
+from townwatch.reporting.findings import SHARED_SETTINGS, findings
 from townwatch.reporting.results import Results
-from townwatch.sharing import drafted, rerun, stale_steps
+from townwatch.sharing import drafted, refresh
 from townwatch_schemas import views
 
 if TYPE_CHECKING:
@@ -38,7 +38,9 @@ def report(workspace: "Workspace", file: str | Path, *, title: str | None = None
     if path.suffix.lower() not in (".html", ".htm"):
         raise TownwatchError(f"a report is a web page, and {path.name} does not end in .html.", "name it report.html")
     with drafted(path, replace) as draft:
-        _bring_up_to_date(workspace)
+        refresh(workspace)
+        if workspace.value("select 1 from survey"):
+            _rank_and_evaluate(workspace)
         results = Results(workspace)
         if not (answers := findings(results)):
             raise TownwatchError("there is nothing to report yet.", "run tw status to see what to load and run next")
@@ -47,15 +49,18 @@ def report(workspace: "Workspace", file: str | Path, *, title: str | None = None
     return {"file": str(path), "bytes": path.stat().st_size, "findings": [" ".join(pair) for pair in answers.items()]}
 
 
-def _bring_up_to_date(workspace: "Workspace") -> None:
-    for step in stale_steps(workspace):
-        rerun(workspace, step)
-    if workspace.value("select 1 from survey"):
-        try:
-            rerun(workspace, "rank")
-            rerun(workspace, "evaluate")
-        except TownwatchError as error:
-            log.warning("Left out of the report: %s", error)
+def _rank_and_evaluate(workspace: "Workspace") -> None:
+    """Run whichever has never run. The evaluation tests the ranking as it was made."""
+    steps = workspace.steps
+    try:
+        if not steps.summary("rank"):
+            log.info("First running tw rank (it has not run yet).")
+            townwatch.rank(workspace)
+        if not steps.summary("evaluate"):
+            log.info("First running tw evaluate (it has not run yet).")
+            townwatch.evaluate(workspace, **{name: steps.last_settings("rank")[name] for name in SHARED_SETTINGS})
+    except TownwatchError as error:
+        log.warning("Left out of the report: %s", error)
 
 
 @cache
@@ -65,14 +70,22 @@ def environment(*more_templates: Path) -> Environment:
     templates = Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     templates.filters |= {
         function.__name__: function
-        for function in (wording.number, wording.percent, wording.words, wording.signal_name, counted, listed)
+        for function in (
+            wording.number,
+            wording.percent,
+            wording.day,
+            wording.words,
+            wording.signal_name,
+            counted,
+            listed,
+        )
     }
     templates.globals |= {
         "Scale": Scale,
         "counts": counts,
         "findings": findings,
         "views": views(),
-        "version": __version__,
+        "version": townwatch.__version__,
         "METHODS": wording.METHODS,
         "FEWEST_AUTHORS": FEWEST_AUTHORS,
     }

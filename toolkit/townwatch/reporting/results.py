@@ -51,6 +51,12 @@ class Results:
         return [row["area_id"] for row in self.ranking if row["surveyed"]]
 
     @cached_property
+    def dotted(self) -> tuple[str, list[str]]:
+        """The map marks the surveyed areas, or the others if nearly all were surveyed."""
+        others = [row["area_id"] for row in self.ranking if not row["surveyed"]]
+        return ("not surveyed", others) if len(others) < len(self.ranking) / 5 else ("surveyed", self.surveyed)
+
+    @cached_property
     def cautions(self) -> list[str]:
         """What the ranking and its evaluation warn of."""
         warnings = [verdict["warning"] for verdict in self.view("evaluation_verdict")]
@@ -72,6 +78,13 @@ class Results:
     def alerts(self) -> Rows:
         """The latest first, and within a period the surest."""
         return self.workspace.records("select * from alerts order by period desc, q_value, area_id, signal")
+
+    def most_biased(self, count: int) -> Rows:
+        """The bands of the variables along which the ranker errs most."""
+        bands = self.view("evaluation_bands", method=self.summary("rank").get("ranker", "gp"))
+        worst_first = sorted(bands, key=lambda band: -abs(band["rank_bias"]))
+        variables = list(dict.fromkeys(band["variable"] for band in worst_first))[:count]
+        return [band for band in bands if band["variable"] in variables]
 
     def tie_curves(self) -> dict[str, Chart]:
         charts = {}

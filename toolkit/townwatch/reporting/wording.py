@@ -1,7 +1,7 @@
 """Numbers and names as a reader outside the trade would have them."""
 
-import math
 from collections.abc import Iterable
+from datetime import date
 
 METHODS = {
     "gp": "The default: location, census figures and posts",
@@ -27,12 +27,23 @@ def number(value: float | None, sign: str = "") -> str:
         return "–"
     decimals = 0 if isinstance(value, int) or abs(value) >= 100 else 1 if abs(value) >= 10 else 2
     if 0 < abs(value) < 0.01:
-        decimals = min(1 - math.floor(math.log10(abs(value))), 3)
+        decimals = 3
     return f"{value:{sign}z,.{decimals}f}".replace("-", "−")
 
 
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.0%}"
+
+
+def pairs_in_order(tau: float | None) -> str:
+    """Kendall's tau as the share of pairs that two orders agree on."""
+    return percent(None if tau is None else (1 + tau) / 2)
+
+
+def day(iso: str) -> str:
+    """ "2025-01-07" as "7 Jan 2025", and "2025-01" as "Jan 2025"."""
+    when = date.fromisoformat(f"{iso}-01"[:10])
+    return f"{when.day} {when:%b %Y}" if iso.count("-") == 2 else f"{when:%b %Y}"
 
 
 def words(name: str) -> str:

@@ -80,10 +80,7 @@ THEMES = (
 )
 CUES = (" at ", " at ", " near ", " outside ", " by ")
 TIMES = ("", "", " today", " tonight", " this morning", " this afternoon", " yesterday", " this weekend", " right now")
-ASIDES = (
-    *("", "", "", "Anyone else around? ", "More on this later. ", "Same as last week. ", "Photos to follow. "),
-    *("Heading home soon. ", "What a day. ", "First time in ages. ", "Did not expect that. ", "Back tomorrow. "),
-)
+ASIDES = (*[""] * 24, "Anyone else? ", "More on this later. ", "Same as before. ", "What a day. ", "Not again. ")
 SYLLABLES = tuple(map("".join, product("bdfklmnprstvz", "aeiou")))
 # Names that place nothing, as in any real gazetteer.
 CHAIN, ORDINARY_PHRASE = "Pennywhistle Pantry", "What a Day"

@@ -95,7 +95,7 @@ def _study(workspace: "tw.Workspace", folder: Path) -> None:
         "ingest series weather.csv": lambda: tw.ingest_series(workspace, folder / "weather.csv"),
         "geolocate": lambda: tw.geolocate(workspace),
         "featurize sentiment": lambda: tw.featurize(workspace, "sentiment"),
-        "featurize topics --topics 12": lambda: tw.featurize(workspace, "topics", topics=12),
+        "featurize topics --topics 8": lambda: tw.featurize(workspace, "topics", topics=8),
         "pair": lambda: tw.pair(workspace),
         "rank": lambda: tw.rank(workspace),
         "evaluate": lambda: tw.evaluate(workspace),
