@@ -50,7 +50,7 @@ def _evidence(result: "Explanation") -> Iterator[str]:
     if posts is None:
         yield "This ranking read no posts."
     elif not posts:
-        yield "It has no posts."
+        yield "It has no posts of its own."
     else:
         yield f"It rests on {counted(posts, 'post')} by {counted(authors, 'author')}."
         if authors < FEWEST_AUTHORS:

@@ -18,7 +18,7 @@ T = TypeVar("T")
 Floats = NDArray[np.float64]
 
 NOT_FROM_POSTS = ("distance", "covariates", "incidents", "places")
-"""Every other feature counts as coming from posts."""
+"""Every other built-in feature comes from posts."""
 Z_90 = 1.645
 """Standard errors on each side of a 90% interval."""
 OWN_SURVEY = "survey"
@@ -67,6 +67,7 @@ class City:
     features: Mapping[str, Features] = field(default_factory=dict)
     """By featurizer, and "covariates", "incidents" and "places"."""
     pairs: Mapping[str, Pairs] = field(default_factory=dict)
+    not_from_posts: tuple[str, ...] = NOT_FROM_POSTS
     _cache: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
@@ -76,6 +77,10 @@ class City:
     def names(self) -> list[str]:
         """The names of its features and pair features."""
         return sorted([*self.features, *self.pairs])
+
+    @property
+    def from_posts(self) -> list[str]:
+        return [name for name in self.names if name not in self.not_from_posts]
 
     def only(self, names: Iterable[str]) -> "City":
         """The city with just those of these features that it has."""
@@ -89,7 +94,7 @@ class City:
         return self.only(set(self.names) - set(names))
 
     def without_posts(self) -> "City":
-        return self.only(NOT_FROM_POSTS)
+        return self.only(self.not_from_posts)
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Keep work from fold to fold. `only` shares the cache, so the key must name the features that it reads."""

@@ -1,11 +1,14 @@
 """`tw explain`: why an area ranks where it does."""
 
+import logging
+from difflib import get_close_matches
 from typing import Any, TypedDict
 
-from townwatch.errors import TownwatchError, listed, unknown
-from townwatch.ranking.step import rank
+import townwatch
+from townwatch.errors import TownwatchError, listed
 from townwatch.workspace import Workspace
 
+log = logging.getLogger(__name__)
 Row = dict[str, Any]
 
 
@@ -27,7 +30,10 @@ class Explanation(TypedDict):
 def explain(workspace: Workspace, area: str) -> Explanation:
     """The latest ranking's reasons for an area, given by id or name. A stale ranking is redone first."""
     area_id = find_area(workspace, area)
-    ranking = rank(workspace, **workspace.steps.last_settings("rank"))
+    if reason := workspace.steps.why_stale("rank") or workspace.steps.why_stale("highlights"):
+        log.info("First running tw rank (%s).", reason)
+        townwatch.rank(workspace, **workspace.steps.last_settings("rank"))
+    ranking = workspace.steps.summary("rank")
 
     def rows(columns: str, view: str, rest: str = "") -> list[Row]:
         return workspace.records(f"select {columns} from {view} where area_id = ? {rest}", area_id)
@@ -37,7 +43,7 @@ def explain(workspace: Workspace, area: str) -> Explanation:
     return Explanation(
         ranker=ranking["ranker"],
         measure=ranking["measure"],
-        areas=len(ranking["areas"]),
+        areas=workspace.value("select count(*) from ranking"),
         city_mean=workspace.value("select avg(score) from ranking"),
         area=rows("*", "ranking")[0],
         parts=rows("source, sum(contribution) as contribution", "ranking_parts", by_source),
@@ -58,8 +64,10 @@ def find_area(workspace: Workspace, typed: str) -> str:
     if not found and not wanted.isdecimal():  # Part of a number is another number.
         found = [area for area, name in names.items() if wanted in name.casefold()]
     if not found:
-        raise unknown("area", typed, dict.fromkeys([*names.values(), *names]))
+        close = get_close_matches(typed, [*names.values(), *names], 1)
+        advice = f"try {close[0]}" if close else f"give an id or a name from the view areas, such as {min(names)}"
+        raise TownwatchError(f"there is no area named {typed!r}.", advice)
     if len(found) > 1:
-        choices = listed(f"{area} ({names[area]})" for area in found)
+        choices = listed((f"{area} for {names[area]}" for area in found), 6)
         raise TownwatchError(f"{typed!r} could be any of {len(found):,} areas.", f"give its id: {choices}")
     return found[0]

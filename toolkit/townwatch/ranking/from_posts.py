@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from townwatch.ranking.base import NOT_FROM_POSTS, City, Floats, Survey
+from townwatch.ranking.base import City, Floats, Survey
 from townwatch.ranking.kernels import Linear, Rows, Scale, kernels_of
 from townwatch.ranking.process import Process
 
@@ -25,7 +25,7 @@ class PostsModel:
 
 def fit_on_posts(city: City, survey: Survey) -> PostsModel:
     """Learn from the city's featurizers. Its map, covariates and pair features are ignored."""
-    city = city.only(set(city.features) - set(NOT_FROM_POSTS))
+    city = city.only(set(city.from_posts) - set(city.pairs))
     process = Process(kernels_of(city), survey)
     slopes = {
         kernel.source: process.seen.unit * weight * process.pull @ kernel.values[process.seen.areas]

@@ -37,10 +37,7 @@ def _terms(workspace: Workspace, window: Window) -> Iterator[Highlight]:
     """Words that a larger share of an area's authors use than of all authors. One loud author counts once."""
     import polars as pl
 
-    from townwatch.features.corpus import located_posts
-
-    ids = load_areas(workspace).ids
-    posts = _some_authors(located_posts(workspace, window), AUTHORS_READ // len(ids))
+    ids, posts = load_areas(workspace).ids, _some_posts(workspace, window)
     counts = _words_used(workspace, posts).group_by("area", "word").agg(authors=pl.col("author").n_unique())
     authors = pl.col("authors").cast(float)
     expected = authors.sum().over("area") * authors.sum().over("word") / authors.sum()
@@ -55,11 +52,16 @@ def _terms(workspace: Workspace, window: Window) -> Iterator[Highlight]:
         yield ids[area], "terms", position, word, None, lift
 
 
-def _some_authors(posts: "pl.DataFrame", per_area: int) -> "pl.DataFrame":
-    """A few posts by each of an area's first authors. Authors and keys are hashes, so this is a random sample."""
+def _some_posts(workspace: Workspace, window: Window) -> "pl.DataFrame":
+    """A few posts by each of a sample of each area's authors. Authors and keys are hashes, so they make a fair draw."""
     import polars as pl
 
-    posts = posts.filter(pl.col("author").rank("dense").over("area") <= np.clip(per_area, 50, 1000))
+    from townwatch.features.by_area import area_activity
+    from townwatch.features.corpus import located_posts
+
+    posts, authors = located_posts(workspace, window), area_activity(workspace, window).authors
+    share = np.clip(AUTHORS_READ // len(authors), 50, 1000) / authors[posts["area"].to_numpy()]
+    posts = posts.filter(posts["author"].to_numpy() % 2**20 < share * 2**20)
     return posts.filter(pl.col("key").rank("ordinal").over("area", "author") <= POSTS_READ_PER_AUTHOR)
 
 

@@ -11,7 +11,7 @@ from townwatch.ingest.waves import waves as wave_labels
 from townwatch.options import convert
 from townwatch.pairs.step import KIND as PAIR_FEATURE
 from townwatch.pairs.step import area_pairs
-from townwatch.ranking.base import NOT_FROM_POSTS, City, Survey
+from townwatch.ranking.base import City, Survey
 from townwatch.window import ALL_TIME, Window
 from townwatch.workspace import Workspace
 
@@ -42,8 +42,14 @@ def choose_features(
     return chosen
 
 
+def reads_posts(workspace: Workspace, feature: str) -> bool:
+    if feature in workspace.plugins.names(PAIR_FEATURE):
+        return workspace.plugins.get(PAIR_FEATURE, feature).reads_posts
+    return feature not in INGESTED
+
+
 def _missing_data(workspace: Workspace, feature: str) -> str | None:
-    if feature == "distance":
+    if feature not in INGESTED and not reads_posts(workspace, feature):
         return None
     data = feature if feature in INGESTED else "posts"
     workspace.steps.uses(data)
@@ -54,14 +60,16 @@ def load_city(workspace: Workspace, names: Iterable[str], window: Window = ALL_T
     """The areas with these features, from the posts and incidents in the window."""
     areas, names = load_areas(workspace), sorted(names)
     paired = [name for name in names if name in workspace.plugins.names(PAIR_FEATURE)]
+    others = tuple(name for name in names if not reads_posts(workspace, name))
     posts = authors = np.zeros(len(areas), np.int64)
     with workspace.transaction():
-        if set(names) - set(NOT_FROM_POSTS):
+        if len(others) < len(names):
             from townwatch.features.by_area import area_activity
 
             posts, authors = area_activity(workspace, window)
         features = {name: _features(workspace, name, areas, window) for name in names if name not in paired}
-        return City(areas, posts, authors, features, {name: area_pairs(workspace, name, window) for name in paired})
+        pairs = {name: area_pairs(workspace, name, window) for name in paired}
+    return City(areas, posts, authors, features, pairs, others)
 
 
 def _features(workspace: Workspace, name: str, areas: Areas, window: Window) -> Features:

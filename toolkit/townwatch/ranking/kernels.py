@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from townwatch.geometry import kilometres, squared_gaps
 from townwatch.pairs.base import Positions, in_blocks
-from townwatch.ranking.base import NOT_FROM_POSTS, City, Floats
+from townwatch.ranking.base import City, Floats
 
 Rows = NDArray[np.float32]
 """A row for each area."""
@@ -111,7 +111,7 @@ def kernels_of(city: City) -> list[Kernel]:
 def _maker(city: City, name: str) -> Callable[[City, str], list[Kernel]]:
     if name in city.pairs:
         return _of_location if name == "distance" else _of_links
-    return _of_census if name in NOT_FROM_POSTS else _of_posts
+    return _of_posts if name in city.from_posts else _of_census
 
 
 def _of_location(city: City, name: str) -> list[Kernel]:
@@ -153,9 +153,11 @@ def _of_links(city: City, name: str) -> list[Kernel]:
     links = np.vstack([city.pairs[name].block(rows, busiest).astype(np.float32) for rows in blocks])
     links[busiest, np.arange(len(busiest))] = 0
     links /= np.maximum(np.linalg.norm(links, axis=1, keepdims=True), 1e-12)
-    trust = _trust(3 * city.authors) if city.authors.any() else np.ones(len(city), np.float32)
+    # Links settle down with fewer authors than words do.
+    authors = city.authors if name in city.from_posts else np.zeros(len(city), np.int64)
+    trust = _trust(3 * authors) if authors.any() else np.ones(len(city), np.float32)
     links = (links - trust @ links / trust.sum()) * trust[:, None]
-    volume = _standardised(np.log1p(city.authors)[:, None]).astype(np.float32)
+    volume = _standardised(np.log1p(authors)[:, None]).astype(np.float32)
     return [Linear(name, POSTS, links / _typical_length(links, trust)), Linear(name, Prior(POSTS.median / 5), volume)]
 
 

@@ -1,6 +1,5 @@
 """`tw rank`: scores every area, and stores the ranking with its reasons."""
 
-from collections.abc import Sequence
 from datetime import date
 from typing import Any, TypedDict
 
@@ -10,13 +9,15 @@ from townwatch.errors import TownwatchError, listed
 from townwatch.features.base import Features
 from townwatch.options import settings_of
 from townwatch.privacy import FEWEST_AUTHORS
-from townwatch.ranking.base import NOT_FROM_POSTS, OWN_SURVEY, City, Estimate, Survey, ranks_of, run_ranker
+from townwatch.ranking.base import OWN_SURVEY, City, Estimate, Survey, ranks_of, run_ranker
 from townwatch.ranking.expected import expected_scores, likeness_note
 from townwatch.ranking.highlights import refresh_highlights
-from townwatch.ranking.inputs import Names, choose_features, load_city, load_covariates, load_survey
+from townwatch.ranking.inputs import Names, choose_features, load_city, load_covariates, load_survey, reads_posts
 from townwatch.ranking.ranges import rank_ranges
 from townwatch.window import Window
 from townwatch.workspace import Workspace
+
+SOURCES = {OWN_SURVEY: "own survey", "distance": "neighbours"}
 
 
 class Ranking(TypedDict):
@@ -63,16 +64,12 @@ def rank(
         summary = workspace.steps.run(
             "rank", "tw rank", {"classifier": classifier, **choices, **settings_of(ranker)}, work
         )
-        refresh_highlights(workspace, window, reads_posts=_reads_posts(summary["features"]))
+        refresh_highlights(workspace, window, reads_posts=any(reads_posts(workspace, n) for n in summary["features"]))
     return Ranking(**summary, areas=workspace.records("select * from ranking"))  # type: ignore[typeddict-item]
 
 
-def _reads_posts(features: Sequence[str]) -> bool:
-    return bool(set(features) - set(NOT_FROM_POSTS))
-
-
 def _require_evidence(city: City, survey: Survey, window: Window) -> None:
-    if not city.without_posts().names and not city.posts[survey.areas].any():
+    if city.names == city.from_posts and not city.posts[survey.areas].any():
         raise TownwatchError(
             "the features all come from posts, and no surveyed area has a post.",
             "widen --since and --until" if window else "run tw geolocate to see why, or add distance to --features",
@@ -84,14 +81,12 @@ def _notes_on_inputs(workspace: Workspace, city: City, survey: Survey) -> list[s
     if survey.earlier:
         earlier = listed(wave.wave or "the unlabelled one" for wave in survey.earlier)
         notes.append(f"This ranks the wave {survey.wave}. Earlier waves: {earlier}.")
-    if _reads_posts(city.names):
+    if city.from_posts:
         none, few = (
             workspace.value("select count(*) from ranking where caution = ?", c) for c in ("no posts", "few posts")
         )
         if none or few:
-            notes.append(
-                f"Of {len(city):,} areas, {none:,} have no posts and {few:,} have few; see the column caution."
-            )
+            notes.append(f"Areas with no posts: {none:,}. With few: {few:,}. The column caution marks them.")
     return notes
 
 
@@ -108,7 +103,7 @@ def _store_ranking(
     }
     if estimate.error is not None:
         columns["rank_low"], columns["rank_high"] = rank_ranges(estimate.score, estimate.error, seed)
-    if _reads_posts(city.names):
+    if city.from_posts:
         columns |= {"posts": city.posts, "authors": city.authors}
     filled = {name: values.tolist() for name, values in columns.items() if values is not None}
     workspace.execute("delete from _ranking")
@@ -117,9 +112,10 @@ def _store_ranking(
 
 def _store_parts(workspace: Workspace, city: City, estimate: Estimate) -> None:
     workspace.execute("delete from _ranking_parts")
+    few_authors = (city.authors > 0) & (city.authors < FEWEST_AUTHORS)
     for feature, part in estimate.parts.items():
         centred = part if feature == OWN_SURVEY else part - part.mean()
-        from_posts = feature not in (OWN_SURVEY, *NOT_FROM_POSTS)
-        shown = np.flatnonzero(city.authors >= (FEWEST_AUTHORS if from_posts else 0))
-        rows = ((city.areas.ids[area], feature, centred[area].item()) for area in shown)
-        workspace.insert("_ranking_parts", ["area_id", "feature", "contribution"], rows)
+        source = "posts" if feature in city.from_posts else SOURCES.get(feature, feature)
+        shown = np.flatnonzero(~few_authors) if source == "posts" else range(len(city))
+        rows = ((city.areas.ids[area], source, feature, centred[area].item()) for area in shown)
+        workspace.insert("_ranking_parts", ["area_id", "source", "feature", "contribution"], rows)

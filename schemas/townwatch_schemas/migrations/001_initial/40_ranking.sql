@@ -24,6 +24,7 @@ create table _ranking (
 
 create table _ranking_parts (
     area_id text not null,
+    source text not null,
     feature text not null,
     contribution real not null,
     primary key (area_id, feature)
