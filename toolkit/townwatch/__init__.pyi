@@ -7,7 +7,10 @@ from .features.base import Featurizer as Featurizer
 from .features.base import Model as Model
 from .features.base import Posts as Posts
 from .features.by_area import featurize as featurize
+from .forecasting.base import Examples as Examples
+from .forecasting.base import Forecast as Forecast
 from .forecasting.base import Forecaster as Forecaster
+from .forecasting.base import Labelled as Labelled
 from .forecasting.outlook import outlook as outlook
 from .forecasting.step import trend as trend
 from .forgetting import forget as forget
