@@ -5,23 +5,22 @@ from dataclasses import dataclass
 import polars as pl
 from polars import col
 
+from townwatch.geolocation.names.outcomes import with_outcomes
 from townwatch.geolocation.names.vocabulary import (
-    ABBREVIATIONS,
+    BUSINESS_WORDS,
     DISTRICT_KINDS,
     LARGE_KINDS,
-    WORDS_BY_ROLE,
+    ROLES,
+    TYPES,
 )
 from townwatch.geolocation.names.words import cut, key_of, keys_of
 
 # Where places share a spelling, only those of the lowest rank keep it.
 CORRECTED, AREA, FULL, TRIMMED, SHORTENED = range(5)
 SHORTEST_KEY = 3
+PARTS_OF_A_CITY = "greater|central|inner|outer|cityof|(?:north|south)?(?:east|west)?"
 
-SHARE_IN_ONE_AREA = 0.66
-METRES_ACROSS_ONE_SITE = 200
-NAMESAKES_OF_A_DISTRICT = 8
-NAMESAKES_OF_A_TOWN = 25
-AREAS_OF_A_TOWN = 12
+COLUMNS = "name rank outcome area_id large district words content letters rarest rarity ending".split()
 
 
 @dataclass(frozen=True)
@@ -61,11 +60,11 @@ def prepare(
     members = spellings.join(entries.select("key", "entry"), on="key")
     keys = _keys(members.select("name", "entry").unique().join(names, on="name"))
     members = members.select("entry", "place").drop_nulls().unique()
-    namesakes = _namesakes(entries, members, spots)
-    entries = _with_outcomes(entries.join(namesakes, on="key", how="left"), _reach(members, spots), key_of(city))
-    return Gazetteer(
-        entries.sort("entry").drop("entry", "key", "parts", "marked", "written"), keys, members, spots, rarity
-    )
+    is_city = col("key").str.contains(f"^(?:{PARTS_OF_A_CITY})?{key_of(city)}$")
+    certain = col("rank") <= AREA
+    entries = entries.with_columns(certain=certain, large=(col("large") | is_city).fill_null(False) & ~certain)
+    entries = with_outcomes(entries, members, _namesakes(entries, members), spots)
+    return Gazetteer(entries.sort("entry").select(COLUMNS), keys, members, spots, rarity)
 
 
 def _corrected(places: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFrame:
@@ -83,22 +82,24 @@ def _corrected(places: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _any_spelling(role: str) -> str:
-    words = WORDS_BY_ROLE[role].split()
-    return "|".join([*words, *(short for short, word in ABBREVIATIONS.items() if word in words)])
+def _any_word(*roles: str) -> str:
+    return "|".join(word for word, role in ROLES.items() if role in roles)
 
 
 def _spellings(places: pl.DataFrame, city: str) -> pl.DataFrame:
     """Each name in full, and with the parts left off that people leave off. Each rule builds on those before it."""
+    city = pl.escape_regex(city)
     rules = [
+        (FULL, r"^the (\S+ \w)", "$1"),
+        (FULL, rf"^(\w\S* .*\w)\W+{city}\)?$", "$1"),
         (TRIMMED, r"\s*(?:[(,|]| [-–] ).*", ""),
         (TRIMMED, r"^the ", ""),
         (TRIMMED, r" (?:railway|rail|train|tube|underground|overground|subway|metro|tram) (station)$", " $1"),
-        (TRIMMED, r" \w\.? ", " "),
-        (TRIMMED, rf"^(?:{_any_spelling('direction')})\.? (.+ (?:{_any_spelling('street')})\.?)$", "$1"),
+        (TRIMMED, r" \pL\.? ", " "),
+        (TRIMMED, rf"^(?:{_any_word('direction')})\.? (.+ (?:{_any_word('street')})\.?)$", "$1"),
         (TRIMMED, r"(elementary|high|middle|primary) school$", "$1"),
-        (SHORTENED, rf"^{pl.escape_regex(city)} | {pl.escape_regex(city)}$", ""),
-        (SHORTENED, rf" (?:{_any_spelling('street')}|{_any_spelling('site')})\.?$", ""),
+        (SHORTENED, rf"^{city} | {city}$", ""),
+        (SHORTENED, rf"(?: (?:& )?(?:{'|'.join(BUSINESS_WORDS)}|restaurant))+\.?$| (?:{_any_word(*TYPES)})\.?$", ""),
         (SHORTENED, r"['’]s$", ""),
     ]
     for rank, pattern, replacement in rules:
@@ -106,7 +107,7 @@ def _spellings(places: pl.DataFrame, city: str) -> pl.DataFrame:
             name=col("name").str.replace(f"(?i){pattern}", replacement), rank=col("rank").clip(rank)
         )
         places = pl.concat([places, changed], rechunk=True)
-    return places
+    return places.filter((col("rank") != SHORTENED) | ~col("name").str.contains(r"(?i) (?:of|the|and|&)$"))
 
 
 def _read(names: pl.Series, rarity: pl.DataFrame) -> pl.DataFrame:
@@ -127,8 +128,12 @@ def _read(names: pl.Series, rarity: pl.DataFrame) -> pl.DataFrame:
             ending=col("role").last(),
         )
     )
-    read = read.with_columns(name=names.gather(read["text"]), key=col("parts").list.join("")).drop("text")
-    return read.filter(col("content") > 0, col("key").str.len_chars() >= SHORTEST_KEY)
+    has_article = ((col("parts").list.first() == "the") & (col("words") > 2)).cast(pl.Int32)
+    read = read.with_columns(
+        name=names.gather(read["text"]), key=col("parts").list.slice(has_article).list.join("")
+    ).drop("text")
+    read = read.with_columns(letters=col("key").str.len_chars())
+    return read.filter(col("content") > 0, col("letters") >= SHORTEST_KEY)
 
 
 def _keys(names: pl.DataFrame) -> pl.DataFrame:
@@ -144,73 +149,12 @@ def _keys(names: pl.DataFrame) -> pl.DataFrame:
     return whole.join(starts_, on="key", how="full", coalesce=True)
 
 
-def _reach(members: pl.DataFrame, spots: pl.DataFrame) -> pl.DataFrame:
-    """For each name with coordinates: its main area, the share of it that lies there, and how far it spreads."""
-    weighed = spots.with_columns(weight=1 / pl.len().over("place"))
-    by_area = (
-        members.join(weighed, on="place")
-        .filter(col("near") | ~col("near").any().over("entry"))
-        .group_by("entry", "area_id")
-        .agg(
-            col("weight").sum().round(6),
-            west=col("x").min(),
-            east=col("x").max(),
-            south=col("y").min(),
-            north=col("y").max(),
-        )
-    )
-    return (
-        by_area.sort("weight", "area_id", descending=[True, False], nulls_last=True)
-        .group_by("entry")
-        .agg(
-            col("area_id").first(),
-            places=col("weight").sum().round(),
-            main_across=pl.max_horizontal(col("east") - col("west"), col("north") - col("south")).first(),
-            share=col("weight").first() / col("weight").sum(),
-            across=pl.max_horizontal(col("east").max() - col("west").min(), col("north").max() - col("south").min()),
-        )
-    )
-
-
-def _namesakes(entries: pl.DataFrame, members: pl.DataFrame, spots: pl.DataFrame) -> pl.DataFrame:
-    """How many places, in how many areas, have a name that starts or ends with each key. Towns have many."""
-    homes = members.join(spots.unique("place", keep="first").select("place", "area_id"), on="place", how="left")
-    named = entries.filter(col("rank") == FULL).select("entry", "parts").join(homes, on="entry")
+def _namesakes(entries: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
+    """For each `entry`, every `place` whose name starts or ends with it."""
+    named = entries.filter(col("rank") == FULL).select("entry", "parts").join(members, on="entry")
     ends = [
-        named.filter(col("parts").list.len() > length).select("area_id", key=end.list.join(""))
+        named.filter(col("parts").list.len() > length).select("place", key=end.list.join(""))
         for length in (1, 2, 3)
         for end in (col("parts").list.head(length), col("parts").list.tail(length))
     ]
-    return pl.concat(ends).group_by("key").agg(namesakes=pl.len(), namesake_areas=col("area_id").n_unique())
-
-
-def _with_outcomes(entries: pl.DataFrame, reach: pl.DataFrame, city: str) -> pl.DataFrame:
-    """The outcome of each name when nothing else in the post helps."""
-    is_town = (col("namesakes") >= NAMESAKES_OF_A_TOWN) & (col("namesake_areas") >= AREAS_OF_A_TOWN)
-    large = ((col("large") | is_town | (col("key") == city)) & (col("rank") > AREA)).fill_null(False)
-    in_one_area = (
-        (col("share") > 0.9)
-        | (
-            (col("share") >= SHARE_IN_ONE_AREA)
-            & ((col("places") == 1) | (col("main_across") <= METRES_ACROSS_ONE_SITE))
-        )
-        | (col("across") <= METRES_ACROSS_ONE_SITE)
-    )
-    outcomes = {
-        "ordinary_phrase": col("blocked"),
-        "too_large": large | (~in_one_area & (col("places") == 1)),
-        "no_coordinates": col("places").is_null(),
-        "ambiguous": ~in_one_area,
-        "outside": col("area_id").is_null(),
-    }
-    outcome = pl.coalesce(*(pl.when(holds).then(pl.lit(name)) for name, holds in outcomes.items()), pl.lit("located"))
-    return (
-        entries.join(reach, on="entry", how="left")
-        .with_columns(
-            outcome=outcome,
-            area_id=pl.when(outcome == "located").then("area_id"),
-            large=large,
-            district=col("district") | large | (col("namesakes") >= NAMESAKES_OF_A_DISTRICT).fill_null(False),
-        )
-        .drop("main_across", "share", "across", "places", "namesake_areas")
-    )
+    return pl.concat(ends).join(entries.select("key", "entry"), on="key").select("entry", "place").unique()

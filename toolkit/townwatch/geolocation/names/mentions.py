@@ -3,7 +3,13 @@
 import polars as pl
 from polars import col
 
-from townwatch.geolocation.names.candidates import known_names, unknown_names
+from townwatch.geolocation.names.candidates import (
+    RARE,
+    known_names,
+    names_within_hashtags,
+    numbered_routes,
+    unknown_names,
+)
 from townwatch.geolocation.names.context import settle
 from townwatch.geolocation.names.evidence import is_place
 from townwatch.geolocation.names.gazetteer import CORRECTED, SHORTENED, Gazetteer
@@ -25,7 +31,12 @@ def find_mentions(gazetteer: Gazetteer, texts: pl.Series) -> pl.DataFrame:
     spans = _with_crossings_joined(settle(_without_qualifiers(spans, words), gazetteer), words)
     written = pl.lit(texts).gather(col("text")).str.slice(first["start"], last["end"] - first["start"])
     return spans.select(
-        "text", "outcome", "area_id", name=pl.coalesce("name", written), start_char=first["start"], end_char=last["end"]
+        "text",
+        "outcome",
+        "area_id",
+        name=pl.coalesce("name", written),
+        start_char=first["start"] + col("lead").fill_null(0),
+        end_char=last["end"] - col("trail").fill_null(0),
     )
 
 
@@ -38,23 +49,42 @@ def _with_outcome(spans: pl.DataFrame, where: pl.Expr | pl.Series, outcome: str)
 
 def _judged(words: pl.DataFrame, gazetteer: Gazetteer) -> pl.DataFrame:
     """The gazetteer's names. A shortened name that reads as an ordinary phrase is no mention at all."""
-    spans = outermost(known_names(words, gazetteer))
+    spans = outermost(
+        pl.concat([known_names(words, gazetteer), names_within_hashtags(words, gazetteer)], how="diagonal")
+    )
     spans = spans.hstack(gazetteer.names[spans["entry"]])
     spans = _with_outcome(spans, ~is_place(spans, words), "ordinary_phrase")
-    return spans.filter(IS_PLACE | (col("rank") != SHORTENED)).select(
-        "first", "last", "entry", "name", "rank", "content", "district", "large", "outcome", "area_id"
+    return spans.filter(IS_PLACE | ((col("rank") != SHORTENED) & col("lead").is_null())).select(
+        "first",
+        "last",
+        "lead",
+        "trail",
+        "rarest",
+        "entry",
+        "name",
+        "rank",
+        "content",
+        "district",
+        "large",
+        "outcome",
+        "area_id",
     )
 
 
 def _not_in_gazetteer(words: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     """Unknown names give way to the known ones in them, but not to a lone word or to the start of a street's name."""
     _, last = ends(words)
-    sure = known.filter((IS_PLACE & (col("content") > 1)) | (col("rank") == CORRECTED))
-    covered = (
-        sure.select(word=pl.int_ranges("first", col("last") + 1, dtype=pl.Int32)).explode("word")["word"].implode()
-    )
-    gives_way = col("last").is_in(covered) | (col("first").is_in(covered) & ~last.has_role("street"))
-    return unknown_names(words).filter(~gives_way).with_columns(outcome=pl.lit("no_coordinates"))
+
+    def among(spans: pl.DataFrame) -> pl.Series:
+        return (
+            spans.select(word=pl.int_ranges("first", col("last") + 1, dtype=pl.Int32)).explode("word")["word"].implode()
+        )
+
+    found = known.filter(IS_PLACE | (col("rank") == CORRECTED))
+    distinct = found.filter((col("content") > 1) | (~col("district") & (col("rarest") >= RARE)))
+    gives_way = col("last").is_in(among(found)) | (col("first").is_in(among(distinct)) & ~last.has_role("street"))
+    unknown = pl.concat([unknown_names(words), numbered_routes(words)])
+    return unknown.filter(~gives_way).with_columns(outcome=pl.lit("no_coordinates"))
 
 
 def _widened(spans: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
@@ -77,11 +107,18 @@ def _widened(spans: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
 
 
 def _without_qualifiers(spans: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
-    """In "Elm Cafe in Larkmead", the district only says roughly where the cafe is."""
+    """Two names that describe one place, yet lie in different areas, do not count for both."""
     first, _ = ends(words)
-    after_in = (first - 1)["key"] == "in"
-    qualifies = col("linked") & (after_in | ((first["gap"] == ",") & col("district")))
-    return _with_outcome(spans, qualifies & (col("area_id") != col("area_id").shift()), "too_large")
+    disagree = (col("text") == col("text").shift()) & (col("area_id") != col("area_id").shift())
+    between, link = words_since_previous(), (first - 1)["key"]
+    # "Elm Cafe in Larkmead": the district says only roughly where the cafe is.
+    roughly = ((link == "in") & (between <= 2)) | (
+        (between == 0) & first["gap"].is_in([",", "-", "("]) & col("district")
+    )
+    spans = _with_outcome(spans, disagree & roughly, "too_large")
+    # "Elm Cafe at Larkmead Station": this is a branch that the gazetteer lacks.
+    hosts = ((link == "at") & (between == 1)) | ((between == 0) & (first["gap"] == "") & ~first["pause"])
+    return _with_outcome(spans, (disagree & hosts).shift(-1), "ambiguous")
 
 
 def _with_crossings_joined(spans: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:

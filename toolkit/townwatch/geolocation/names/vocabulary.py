@@ -38,6 +38,9 @@ WORDS_BY_ROLE = {
         where who why how all any some there here just now please rt via t m re ve ll d""",
 }
 ROLES = {word: role for role, words in WORDS_BY_ROLE.items() for word in words.split()}
+ROLES |= {short: ROLES[word] for short, word in ABBREVIATIONS.items() if word in ROLES} | {"saint": "other"}
+BUSINESS_WORDS = ["bar", "club", "house", "shop", "store", "grill", "kitchen", "& co", "ltd", "inc", "llc"]
+"""Left off a name as readily as its type, but too common in other senses to show that it is a place."""
 TYPES = ["street", "site"]
 FUNCTION_WORDS = ["at", "in", "to", "and", "the", "filler"]
 

@@ -11,7 +11,7 @@ _LINK_OR_HANDLE = r"(?:https?://|www\.)\S+|@\w+"
 _WORD = rf"{_LINK_OR_HANDLE}|&(?:amp;)?|\p{{N}}+(?:(?i-u:st|nd|rd|th)(?-u:\b))?|\p{{Lu}}+{_SMALL}*|\p{{L}}{_SMALL}*"
 PIECE = rf"{_BETWEEN}*?(?:{_WORD})"
 """A word and all that stands before it, so that the pieces' lengths add up to offsets. "HydePark" is two pieces."""
-END = "\n@0"
+END = "\n@_"
 """A handle that closes each text, so that every word has neighbours and no name runs into the next text."""
 
 RAREST = 4.0
@@ -30,6 +30,7 @@ def cut(texts: pl.Series, rarity: pl.DataFrame | None = None) -> pl.DataFrame:
     reach = col("width").cum_sum()
     end = reach - pl.when(opens_text).then(reach - col("width")).forward_fill()
     full_stop = col("after_dot") & (col("length").shift() > LONGEST_ABBREVIATION)
+    is_at = ((col("role").shift() == "at") & ~col("pause")) | (col("gap") == "@")
     glued = col("glued") & ~opens_text
     return words.select(
         *("text", "written", "key", "role", "content", "rarity", "capital", "shouted", "gap"),
@@ -38,6 +39,8 @@ def cut(texts: pl.Series, rarity: pl.DataFrame | None = None) -> pl.DataFrame:
         glued=glued,
         pause=opens_text | col("pause") | full_stop,
         opens_sentence=opens_text | col("opens_sentence") | full_stop | (col("role").shift() == "link"),
+        # A handle names an account, unless the author is "at" it.
+        visited=(col("role") == "link") & (is_at | ((col("role") == "the") & is_at).shift()),
         hashtag=pl.when(~glued).then(col("gap") == "#").forward_fill(),
     )
 
@@ -47,13 +50,18 @@ def _described(pieces: pl.DataFrame, rarity: pl.DataFrame | None) -> pl.DataFram
     word = col("piece").str.replace(rf"^{_BETWEEN}*", "")
     is_link = col("piece").str.contains(_LINK_OR_HANDLE)
     pieces = pieces.with_columns(word=word, is_link=is_link).with_columns(
-        before=col("piece").str.strip_suffix(col("word")), written=_folded(col("word"))
+        before=col("piece").str.strip_suffix(col("word")).str.replace("@$", ""), written=_folded(col("word"))
     )
     # The s of a possessive is not South.
     possessive = col("before").is_in(["'", "’"]) & (col("written") == "s")
     key = pl.when(possessive).then("written").otherwise(col("written").replace(ABBREVIATIONS))
     role = pl.when("is_link").then(pl.lit("link")).when(col("word").str.contains(r"^\d+$"))
-    role = role.then(pl.lit("number")).otherwise(key.replace_strict(ROLES | {"s": "filler"}, default="other"))
+    role = (
+        role.then(pl.lit("number"))
+        .when(possessive)
+        .then(pl.lit("filler"))
+        .otherwise(col("written").replace_strict(ROLES, default="other"))
+    )
     pieces = pieces.join(rarity, on="written", how="left") if rarity is not None else pieces.with_columns(rarity=None)
     return pieces.select(
         *("piece", "written"),
@@ -65,9 +73,9 @@ def _described(pieces: pl.DataFrame, rarity: pl.DataFrame | None) -> pl.DataFram
         length=col("word").str.len_chars(),
         capital=col("word").str.contains(r"^\p{Lu}"),
         shouted=col("word").str.contains(r"^\p{Lu}{2,}$"),
-        gap=pl.when(~col("is_link")).then(col("before").str.strip_chars().str.tail(1)).otherwise(pl.lit("")),
-        glued=col("before").is_in(["", "_", "'", "’"]),
-        pause=col("before").str.contains(r"[^ '’.#_\-\u{A0}]| - |\.\."),
+        gap=col("before").str.strip_chars().str.tail(1),
+        glued=col("before").is_in(["", "_", "'", "’"]) & ~col("is_link"),
+        pause=col("before").str.contains(r"[^ '’.#_+\-\u{A0}]| - |\.\."),
         after_dot=col("before").str.starts_with("."),
         opens_sentence=col("before").str.contains(r"[!?:\n\"“]|\.\."),
     )
