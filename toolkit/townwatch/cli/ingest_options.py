@@ -36,4 +36,4 @@ def figures_table(columns: Sequence[Mapping[str, Any]], unit: str) -> Any:
 
 
 def left_out(columns: Sequence[str]) -> str | None:
-    return f"Not loaded, as labels or text: {listed(columns)}. --columns chooses what to load." if columns else None
+    return f"Not taken for figures: {listed(columns)}. --columns chooses what to load." if columns else None

@@ -1,5 +1,6 @@
 """Reads shapes and their fields from GeoJSON, shapefiles and GeoPackages."""
 
+import json
 import os
 import pkgutil
 import re
@@ -12,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 import shapely
 import xxhash
 from shapely.geometry import shape
@@ -145,9 +145,7 @@ def _geojson(file: File, text: bytes) -> Layer:
     features = [feature if isinstance(feature, dict) else {} for feature in features]
     records = [_member(feature, "properties") | {FEATURE_ID: feature.get("id")} for feature in features]
     if _is_too_deep(records):
-        raise TownwatchError(
-            f"{file.name} is nested more than {DEPTH_LIMIT} deep.", "check that this is the right file"
-        )
+        raise _too_deep(file)
     names = dict.fromkeys(name for record in records for name in record)
     fields = {name: [_text(record.get(name)) for record in records] for name in names}
     declared = _member(_member(top, "crs"), "properties")
@@ -155,18 +153,20 @@ def _geojson(file: File, text: bytes) -> Layer:
     return Layer(file, np.array([_shape(feature.get("geometry")) for feature in features], object), fields, crs)
 
 
-def _parsed(file: File, text: bytes) -> Any:
+def _parsed(file: File, content: bytes) -> Any:
+    """With the json module, since tools write NaN for a missing field, and faster parsers refuse that."""
     try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        if "UTF-8" in error.msg:
-            raise file.wrong_encoding() from None
-        with suppress(orjson.JSONDecodeError):  # a feature to a line
-            return [orjson.loads(line.strip(b"\x1e")) for line in text.splitlines() if line.strip()]
-        raise TownwatchError(
-            f"{file.name} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}.",
-            "export or download it again",
-        ) from None
+        text = content.decode()
+        if text.startswith("\x1e") or re.search(r"}\s*\n{", text):  # a feature to a line
+            with suppress(ValueError):
+                return [json.loads(line) for line in re.split("[\x1e\n]", text) if line.strip()]
+        return json.loads(text)
+    except UnicodeDecodeError:
+        raise file.wrong_encoding() from None
+    except RecursionError:
+        raise _too_deep(file) from None
+    except ValueError as error:
+        raise TownwatchError(f"{file.name} is not valid JSON ({error}).", "export or download it again") from None
 
 
 def _is_too_deep(values: list[Any]) -> bool:
@@ -190,7 +190,8 @@ def _shape(geometry: Any) -> Any:
 def _text(value: Any) -> str:
     if value is None or value != value or isinstance(value, dict | list):
         return ""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return text.encode(errors="replace").decode().replace("\0", "").strip()
 
 
 def _with_gdal(file: File, path: Path, layer: str | None, most: int | None) -> Layer:
@@ -217,6 +218,12 @@ def _through_gdal(file: File, function: str, path: Path, **options: Any) -> Any:
     except RuntimeError as error:
         reason = str(error).replace(str(path), file.name).rstrip(".")
         raise TownwatchError(f"{file.name} cannot be read: {reason}.", "export or download it again") from error
+
+
+def _too_deep(file: File) -> TownwatchError:
+    return TownwatchError(
+        f"{file.name} has JSON nested deeper than the limit of {DEPTH_LIMIT}.", "check that this is the right file"
+    )
 
 
 def _too_many(file: File) -> TownwatchError:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 import polars as pl
 
 from townwatch.errors import TownwatchError, listed
-from townwatch.ingest.columns import missing_column, plain
+from townwatch.ingest.columns import find_column, missing_column, plain
 from townwatch.ingest.delimited import exactly
 from townwatch.ingest.numbers import degrees
 from townwatch.ingest.sources import LINE
@@ -85,22 +85,28 @@ def _outline(text: str) -> str:
     return re.sub(r"\d", "0", text)
 
 
+def is_telling(cells: pl.Series) -> bool:
+    """Whether a column holds words or long numbers. Small numbers match ids by chance."""
+    return cells.str.contains(r"\pL|[0-9]{5}").any()
+
+
 def area_column(directory: Directory, table: Table, rows: pl.DataFrame, others: Iterable[str | None]) -> str | None:
     """The column that names the most rows' areas, or None. `others` are known to hold something else."""
     columns = [column for column in table.columns if column not in set(others)]
-    usual = set(map(plain, AREA_COLUMNS))
-    named = [column for column in columns if plain(column) in usual or AREA_WORDS.search(plain(column))]
+    usual = [column for column in columns if plain(column) in map(plain, AREA_COLUMNS)]
+    named = [column for column in columns if column in usual or AREA_WORDS.search(plain(column))]
     found = {column: directory.areas_of(rows[column]) for column in named}
     if not any(areas.count() for areas in found.values()):
-        # Small numbers match ids by chance, so under another heading only words and long numbers are trusted.
-        telling = [name for name in columns if name == table.columns[0] or rows[name].str.contains(r"\pL|\d{5}").any()]
-        found = {column: directory.areas_of(rows[column]) for column in telling}
+        unusual = [column for column in columns if column == table.columns[0] or is_telling(rows[column])]
+        found = {column: directory.areas_of(rows[column]) for column in unusual}
     most = max((areas.count() for areas in found.values()), default=0)
     if not most:
-        return table.find(name for name in AREA_COLUMNS if plain(name) in map(plain, columns))
-    best = [column for column, areas in found.items() if areas.count() == most]
-    best = [column for column in best if plain(column) != "id"] or best  # a bare "id" may number the rows
-    if rival := next((column for column in best if (found[column] != found[best[0]]).any()), None):
+        return find_column(usual, AREA_COLUMNS)
+    credible = [column for column, areas in found.items() if 2 * areas.count() > most]
+    # A bare "id" may only number the rows.
+    surest = [column for column in credible if is_telling(rows[column]) or (column in usual and plain(column) != "id")]
+    best = sorted(surest or credible, key=lambda column: -found[column].count())
+    if rival := next((column for column in best if 2 * (found[column] != found[best[0]]).sum() > most), None):
         raise TownwatchError(
             f"in {table.name}, the columns {best[0]} and {rival} name different areas.", "choose one with --id-field"
         )
@@ -142,7 +148,9 @@ def located(workspace: Workspace, table: Table, rows: pl.DataFrame, lat: str, lo
     return rows.with_columns(pl.Series(AREA, load_areas(workspace).ids).gather(positions[~outside]))
 
 
-def without_census_labels(rows: pl.DataFrame) -> pl.DataFrame:
-    """The US Census Bureau's exports have a second header row, of labels."""
-    labelled = "GEO_ID" in rows.columns and rows["GEO_ID"].first() in ("Geography", "id")
-    return rows.slice(1) if labelled else rows
+def without_census_marks(rows: pl.DataFrame) -> pl.DataFrame:
+    """The US Census Bureau's exports have a second header row, and mark their end bands as 2,500- and 250,000+."""
+    if "GEO_ID" not in rows.columns:
+        return rows
+    rows = rows.slice(int(rows["GEO_ID"].first() in ("Geography", "id")))
+    return rows.with_columns(pl.col(pl.String).str.replace(r"^([0-9,.]+)[-+]$", "$1"))

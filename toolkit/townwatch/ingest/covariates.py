@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypedDict
 
-from townwatch.ingest.area_rows import AREA, AREA_COLUMNS, Directory, area_column, matched, without_census_labels
-from townwatch.ingest.figures import Column, described, one_each, read_figures, store
-from townwatch.ingest.files import open_file
+from townwatch.ingest.area_rows import AREA, AREA_COLUMNS, Directory, area_column, matched, without_census_marks
+from townwatch.ingest.figures import Column, as_stored, described, one_each, read_figures, store
 from townwatch.ingest.numbers import Numbers
-from townwatch.ingest.sources import LINE, recording
-from townwatch.ingest.tables import Table
+from townwatch.ingest.sources import LINE
+from townwatch.ingest.tables import open_table
 from townwatch.workspace import Workspace
 
 
@@ -36,12 +35,13 @@ def ingest_covariates(
 ) -> CovariatesIngested:
     """Load a table with a row for each area. Each column of numbers becomes a covariate."""
     directory = Directory(workspace)
-    with open_file(path, encoding) as file, recording(workspace, "covariates", file) as source:
-        table = Table(source, [*AREA_COLUMNS, id_field, *columns])
-        rows = without_census_labels(table.read())
+    expected = [*AREA_COLUMNS, id_field, *columns]
+    with open_table(workspace, "covariates", path, encoding, expected) as table:
+        rows = without_census_marks(table.read())
         id_field = table.find((), id_field) or area_column(directory, table, rows, columns)
         rows = matched(directory, table, rows, id_field)
         loaded, left_out = read_figures(table, Numbers(rows, table.separator, decimal, missing), columns, [id_field])
+        loaded = as_stored(workspace, "covariates", loaded)
         figures = one_each(loaded, rows[AREA], rows[LINE], "keep one row for each area, such as the latest year's")
         rivals = [row for row in workspace.rows("select * from _covariates") if row[0] in loaded.columns]
         covered = {area for _, area in figures}
@@ -51,6 +51,6 @@ def ingest_covariates(
             id_field=id_field,
             areas=len(covered),
             areas_without=[area for area in directory.names if area not in covered],
-            skipped=source.skipped,
+            skipped=table.source.skipped,
             changed=store(workspace, "covariates", [(*key, value) for key, value in figures.items()], rivals, replace),
         )

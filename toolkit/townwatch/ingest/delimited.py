@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import polars as pl
@@ -26,7 +26,7 @@ class Delimited:
     def __init__(self, source: Source, expected: Collection[str]) -> None:
         csv.field_size_limit(2 * RECORD_LIMIT)
         self._source, start = source, source.file.start
-        if "\0" in start[:200]:
+        if start[:200].count("\0") > 3:  # as in UTF-16
             raise source.file.wrong_encoding()
         self.separator = max(SEPARATORS, key=lambda separator: _fit(_first_rows(start, separator)[0], expected))
         rows, ends = _first_rows(start, self.separator)
@@ -46,9 +46,10 @@ class Delimited:
         blocks = self._source.file.blocks()
         above = next(blocks).splitlines(keepends=True)
         self._text(b"".join(above[: self._header_lines]), 1)
-        self._line, rest = self._header_lines + 1, b"".join(above[self._header_lines :])
-        for block in blocks:
-            rest = yield from self._read(rest + block, columns, final=False)
+        self._line, rest = self._header_lines + 1, b""
+        for block in chain([b"".join(above[self._header_lines :])], blocks):
+            still_quoted = rest and b'"' not in block
+            rest = rest + block if still_quoted else (yield from self._read(rest + block, columns, final=False))
             if len(rest) > RECORD_LIMIT:
                 raise self._source.file.too_long()
         yield from self._read(rest, columns, final=True)

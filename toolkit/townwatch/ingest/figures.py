@@ -65,6 +65,13 @@ def one_each(figures: pl.DataFrame, keys: pl.Series, lines: pl.Series, fix: str)
     return {key: value for key, (value, _) in found.items()}
 
 
+def as_stored(workspace: Workspace, kind: str, figures: pl.DataFrame) -> pl.DataFrame:
+    """A column that differs only in case from a stored one is that one."""
+    stored = {name.casefold(): name for (name,) in workspace.rows(f"select distinct name from _{kind}")}
+    known = {name: stored.pop(name.casefold()) for name in figures.columns if name.casefold() in stored}
+    return figures.rename({name: old for name, old in known.items() if old not in figures.columns})
+
+
 def described(figures: dict[tuple[str, str], float]) -> list[Column]:
     columns: dict[str, list[float]] = {}
     for (name, _), value in figures.items():

@@ -25,7 +25,16 @@ CHUNK = 4 << 20
 HEAD = 1 << 17
 DEEPEST_PACKING = 4
 ZIP = b"PK\x03\x04"
-DAMAGE = (EOFError, zlib.error, isal_zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
+DAMAGE: tuple[type[Exception], ...] = (
+    OSError,
+    RuntimeError,
+    EOFError,
+    zlib.error,
+    isal_zlib.error,
+    lzma.LZMAError,
+    zstd.ZstdError,
+    zipfile.BadZipFile,
+)
 
 
 class File:
@@ -185,7 +194,7 @@ def _members(file: File, depth: int) -> Iterator[File]:
 def _unpacking(name: str) -> Iterator[None]:
     try:
         yield
-    except (*DAMAGE, OSError, RuntimeError) as error:
+    except DAMAGE as error:
         if isinstance(error, OSError) and error.errno:
             raise
         raise TownwatchError(

@@ -1,6 +1,8 @@
 """Turns answers to a survey's items, in numbers or words, into points on a scale."""
 
+import math
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,10 +13,10 @@ from townwatch.ingest.columns import plain
 from townwatch.ingest.numbers import Numbers
 from townwatch.ingest.sources import LINE
 
-POLES = {
-    **dict.fromkeys(("agree", "likely", "safe", "satisfied", "good", "well", "true", "confident", "important"), 1),
-    **dict.fromkeys(("disagree", "unlikely", "unsafe", "dissatisfied", "poor", "bad", "badly", "untrue"), -1),
-}
+POLES = [
+    *(("agree", "disagree"), ("likely", "unlikely"), ("safe", "unsafe"), ("satisfied", "dissatisfied")),
+    *(("good", "poor"), ("good", "bad"), ("well", "badly"), ("true", "untrue"), ("important", "unimportant")),
+]
 STRONG, PLAIN, MILD = 3, 2, 1
 STRENGTHS = {
     **dict.fromkeys(("strongly", "very", "completely", "totally", "extremely", "definitely"), STRONG),
@@ -51,11 +53,15 @@ class Scale:
     def read(self, numbers: Numbers, items: Sequence[str]) -> pl.DataFrame:
         """A column for each item, null where there is no answer."""
         readings = [numbers.read(item) for item in items]
-        points = self._points({text for values, words in readings for text in words[values.name]})
+        texts = {text for values, words in readings for text in words[values.name]}
+        # An answer such as "None" looks like a missing figure, unless the user has listed it.
+        listed = set(map(plain, self.answers))
+        texts |= {text for item in items for text in numbers.rows[item].drop_nulls().unique() if plain(text) in listed}
+        points = self._points(texts)
         columns = []
         for values, words in readings:
             item = values.name
-            for text, line in words.select(pl.nth(words.get_column_index(item)), LINE).iter_rows():
+            for text, line in zip(words[item], words[LINE]):
                 if text not in points:
                     raise TownwatchError(
                         f"{text[:60]!r} (line {line}, item {item}) is not an answer that townwatch knows.",
@@ -66,7 +72,7 @@ class Scale:
                 text, line = beyond[item][0], beyond[LINE][0]
                 raise TownwatchError(
                     f"{text} (line {line}, item {item}) is outside the scale of {self.low} to {self.high}.",
-                    f"if it means no answer, add --missing {text}; or else give the range, such as --scale 0-10",
+                    f"if it means no answer, add --missing {shlex.quote(text)}; or else give the range, such as --scale 0-10",
                 )
         return pl.DataFrame(columns)
 
@@ -74,10 +80,8 @@ class Scale:
         """The point of each answer that is understood, or None for one that declines to answer."""
         own = {plain(answer): rank / (len(self.answers) - 1) for rank, answer in enumerate(self.answers)}
         words = {text: " ".join(re.findall(r"[^\W\d_]+", re.sub("['’]", "", text.casefold()))) for text in texts}
-        levels = {text: level for text in texts if not own and (level := _level(words[text])) is not None}
-        # "Agree" and "somewhat agree" are one step of five, unless the survey offers both.
-        seven = {MILD, PLAIN} <= {abs(level) for level in levels.values()}
-        steps = [0, 1 / 3, 2 / 3, 1] if seven else [0, 1 / 2, 1 / 2, 1]
+        levels = {text: level for text in texts if not own and (level := _level(words[text]))}
+        offered = {(family, abs(level)) for family, level in levels.values()}
         points: dict[str, float | None] = {}
         for text in texts:
             if plain(text) in own:
@@ -87,19 +91,22 @@ class Scale:
             elif numbered := NUMBERED.fullmatch(text):
                 points[text] = float(next(filter(None, numbered.groups())))
             elif text in levels:
-                step = steps[abs(levels[text])]
-                points[text] = self._at((1 + (step if levels[text] > 0 else -step)) / 2)
+                family, level = levels[text]
+                # "Agree" and "somewhat agree" are the same step of five, unless the survey offers both.
+                of_seven = {(family, MILD), (family, PLAIN)} <= offered
+                step = level / STRONG if of_seven or abs(level) in (0, STRONG) else math.copysign(0.5, level)
+                points[text] = self._at((1 + step) / 2)
         return points
 
     def _at(self, share: float) -> float:
         return round(self.low + share * (self.high - self.low), 9)
 
 
-def _level(words: str) -> int | None:
-    """From -3 to 3, for the usual English answers."""
-    if words.startswith("neither"):
-        return 0
-    for pole, sign in POLES.items():
-        if pole in words.split() and (strength := words.replace(pole, "").strip()) in STRENGTHS:
-            return sign * STRENGTHS[strength]
-    return LEVELS.get(words)
+def _level(words: str) -> tuple[str, int] | None:
+    """The family of a usual English answer, such as "agree", and its level from -3 to 3."""
+    for family, opposite in POLES:
+        for pole, sign in ((family, 1), (opposite, -1)):
+            if pole in words.split() and (strength := words.replace(pole, "").strip()) in STRENGTHS:
+                return family, sign * STRENGTHS[strength]
+    level = 0 if words.startswith("neither") else LEVELS.get(words)
+    return None if level is None else ("", level)

@@ -12,18 +12,19 @@ from townwatch.ingest.sources import LINE
 NO_FIGURE = r"(?i)^(?:[-–—.:*?]+|#?n/?a|n\.a\.?|nan|null|none|missing|suppressed|[(\[]?[xncz][)\]]?|#[a-z/0]+[!?])$"
 CENSUS_NO_ESTIMATE = [-111_111_111.0 * digit for digit in (2, 3, 5, 6, 8, 9)]
 OTHER_MARK = {".": ",", ",": "."}
+LOOKALIKES = dict(zip("−–－０１２３４５６７８９．，％", "---0123456789.,%"))
 
 
 def _pattern(decimal: str) -> str:
     whole = rf"(?:\d*|[1-9]\d{{0,2}}(?:[{OTHER_MARK[decimal]}]\d{{2}})*(?:[{OTHER_MARK[decimal]}]\d{{3}})+)"
-    return rf"^[-+]?{whole}(?:[{decimal}]\d*)?(?:[eE][-+]?\d+)?$"
+    return rf"^[-+]?{whole}(?:[{decimal}]\d*)?(?:[eE][-+]?\d+)?$".replace(r"\d", "[0-9]")
 
 
 def _bare(text: pl.Expr) -> pl.Expr:
-    """Without units, spaces between thousands, or the census's marks on a top or bottom band (250,000+)."""
-    text = text.str.strip_chars().str.replace_all(r"^[=']|[\p{Sc}%\x22]", "").str.replace("[−–]", "-")
-    text = text.str.replace_all(r"[\s'’](\d{3})", "$1").str.strip_chars().str.replace(r"^\((.*\d.*)\)$", "-$1")
-    return text.str.replace(r"^(\d.*\d)[-+]$", "$1").str.strip_chars()
+    """Without units, a spreadsheet's quotes or spaces between thousands, and with any sign in front."""
+    text = text.str.replace_many(LOOKALIKES).str.strip_chars().str.replace_all(r"^[=']|[\p{Sc}%\x22]", "")
+    text = text.str.replace_all(r"[\s'’]([0-9]{3})", "$1").str.strip_chars()
+    return text.str.replace(r"^\(([0-9.,]+)\)$|^([0-9.,]+)-$|^- +([0-9.,]+)$", "-$1$2$3")
 
 
 def number(text: pl.Expr, decimal: str = ".") -> pl.Expr:
@@ -63,15 +64,20 @@ class Numbers:
 
     def read(self, column: str) -> tuple[pl.Series, pl.DataFrame]:
         """The numbers, null where there is none, and the rows whose cell is neither a number nor marked as missing."""
-        point, comma = self._both_ways(column)
-        values = (comma if (self._decimal or self._mark(column, point, comma)) == "," else point).alias(column)
-        text = exactly(column)
+        text, values = exactly(column), self._values(column).alias(column)
         coded = text.str.to_lowercase().is_in(self._missing_words) | values.is_in(self._missing_numbers)
         missing = self.rows.select(is_missing(text) | coded.fill_null(False)).to_series()
         return values.set(missing, None), self.rows.filter(values.is_null() & ~missing)
 
+    def _values(self, column: str) -> pl.Series:
+        texts = self.rows[column]
+        if texts.str.contains(r"^-?[0-9]{1,18}$").all():  # quicker, and the usual case in a census table
+            return texts.cast(pl.Float64)
+        point, comma = self._both_ways(column)
+        return comma if (self._decimal or self._mark(column, point, comma)) == "," else point
+
     def _both_ways(self, column: str) -> tuple[pl.Series, pl.Series]:
-        both = self.rows.select(number(exactly(column), mark).alias(mark) for mark in OTHER_MARK)
+        both = self.rows.lazy().select(number(exactly(column), mark).alias(mark) for mark in OTHER_MARK).collect()
         return both["."], both[","]
 
     @cached_property

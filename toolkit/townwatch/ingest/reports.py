@@ -34,7 +34,7 @@ def cronbach_alpha(answers: pl.DataFrame) -> float | None:
     count, items = whole.shape
     if count < 3 or items < 2 or not (total := whole.sum(axis=1).var()):
         return None
-    return float(items / (items - 1) * (1 - whole.var(axis=0).sum() / total))
+    return round(float(items / (items - 1) * (1 - whole.var(axis=0).sum() / total)), 6)
 
 
 def contrary_items(answers: pl.DataFrame) -> list[str]:
@@ -60,4 +60,4 @@ def split_half_tau(voices: pl.DataFrame) -> float | None:
         if halves.height >= 3:
             taus.append(kendalltau(halves["value"], halves["value_right"]).statistic)
     known = [tau for tau in taus if not np.isnan(tau)]
-    return float(np.mean(known)) if known else None
+    return round(float(np.mean(known)), 6) if known else None

@@ -9,11 +9,10 @@ import polars as pl
 from townwatch.errors import TownwatchError
 from townwatch.ingest.dates import LOCAL, MONTHLY, UTC, with_times
 from townwatch.ingest.delimited import exactly
-from townwatch.ingest.figures import Column, described, one_each, read_figures, store
-from townwatch.ingest.files import open_file
+from townwatch.ingest.figures import Column, as_stored, described, one_each, read_figures, store
 from townwatch.ingest.numbers import Numbers
-from townwatch.ingest.sources import LINE, needs_replace, recording
-from townwatch.ingest.tables import Table
+from townwatch.ingest.sources import LINE, needs_replace
+from townwatch.ingest.tables import Table, open_table
 from townwatch.workspace import Workspace
 
 DATE_COLUMNS = ("date", "observation_date", "datetime", "day", "month", "year_month", "period", "time", "timestamp")
@@ -43,8 +42,8 @@ def ingest_series(
     replace: bool = False,
 ) -> SeriesIngested:
     """Load a table with a row for each day or month. Each column of numbers becomes a series."""
-    with open_file(path, encoding) as file, recording(workspace, "series", file) as source:
-        table = Table(source, [*DATE_COLUMNS, "year", date_field, *columns])
+    expected = [*DATE_COLUMNS, "year", date_field, *columns]
+    with open_table(workspace, "series", path, encoding, expected) as table:
         parts = _date_columns(table, date_field)
         rows = _dated(table, parts, workspace.timezone, date_format)
         days = _days(rows)
@@ -53,6 +52,7 @@ def ingest_series(
         labels = days.dt.to_string("%Y-%m" if monthly else "%Y-%m-%d")
         numbers = Numbers(rows, table.separator, decimal, missing)
         loaded, left_out = read_figures(table, numbers, columns, [*parts, table.find(["month"]), table.find(["day"])])
+        loaded = as_stored(workspace, "series", loaded)
         figures = one_each(loaded, labels, rows[LINE], "keep one row for each day or month, such as one station's")
 
         first, last = min(labels), max(labels)
@@ -69,14 +69,14 @@ def ingest_series(
             first=first,
             last=last,
             gaps=span.n_unique() - labels.n_unique(),
-            skipped=source.skipped,
+            skipped=table.source.skipped,
             changed=store(workspace, "series", [(*key, value) for key, value in figures.items()], rivals, replace),
         )
 
 
 def _date_columns(table: Table, chosen: str | None) -> list[str]:
     """One column of dates, or those of the year, the month and perhaps the day."""
-    year, month, day = (table.find([name]) for name in ("year", "month", "day"))
+    year, month, day = table.find(["year"]), table.find(["month", "period"]), table.find(["day"])
     if year and month and not table.find(DATE_COLUMNS[:3], chosen):
         return [year, month, *filter(None, [day])]
     return [table.find(DATE_COLUMNS, chosen) or table.columns[0]]

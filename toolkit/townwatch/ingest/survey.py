@@ -12,11 +12,10 @@ from townwatch.ingest import area_rows
 from townwatch.ingest.area_rows import AREA, AREA_COLUMNS, Directory
 from townwatch.ingest.columns import LATITUDE, LONGITUDE, plain
 from townwatch.ingest.figures import one_each, store
-from townwatch.ingest.files import open_file
 from townwatch.ingest.likert import Scale
 from townwatch.ingest.numbers import Numbers
-from townwatch.ingest.sources import LINE, Source, recording
-from townwatch.ingest.tables import Table
+from townwatch.ingest.sources import LINE, Source
+from townwatch.ingest.tables import Table, open_table
 from townwatch.ingest.waves import waves
 from townwatch.workspace import Workspace
 
@@ -65,8 +64,8 @@ def ingest_survey(
     """Load a survey with a row for each area (the column `measure`), or for each report (the columns `items`)."""
     _check_options(measure, items, name, reports, bool(respondent or weight or reverse or scale or answers))
     directory, wave = Directory(workspace), wave.strip()
-    with open_file(path, encoding) as file, recording(workspace, "survey", file) as source:
-        table = Table(source, [*AREA_COLUMNS, *LATITUDE, *LONGITUDE, id_field, measure, *items])
+    expected = [*AREA_COLUMNS, *LATITUDE, *LONGITUDE, id_field, measure, *items]
+    with open_table(workspace, "survey", path, encoding, expected) as table:
         columns = list(dict.fromkeys(table.named(column) for column in ([measure] if measure else items)))
         respondent, weight = table.find((), respondent), table.find((), weight)
         point = table.find(LATITUDE, lat_field), table.find(LONGITUDE, lon_field)
@@ -74,7 +73,7 @@ def ingest_survey(
         numbers = Numbers(rows, table.separator, decimal, missing)
         name, reliability, agreement = (name or measure or columns[0]).strip(), None, None
         if measure:
-            areas = _given_values(source, numbers, columns[0], table.find(REPORTS_COLUMNS, reports))
+            areas = _given_values(table.source, numbers, columns[0], table.find(REPORTS_COLUMNS, reports))
         else:
             from townwatch.ingest import reports as pooling
 
@@ -82,14 +81,14 @@ def ingest_survey(
             points = _points(numbers, columns, Scale.of(scale, answers), [table.named(item) for item in reverse])
             if contrary := pooling.contrary_items(points):
                 log.warning("These items run against the others: %s. Check --reverse.", listed(contrary))
-            voices = pooling.voices(_single_reports(source, numbers, points, respondent, weight))
+            voices = pooling.voices(_single_reports(table.source, numbers, points, respondent, weight))
             areas, reliability = pooling.by_area(voices), pooling.cronbach_alpha(points)
             agreement = pooling.split_half_tau(voices.filter(pl.len().over("area") >= min_reports))
 
         thin = areas.filter(pl.col("reports") < (min_reports or 0))["area"].to_list()
-        source.without(rows, pl.col(AREA).is_in(thin), f"its area has fewer than {min_reports} reports")
+        table.source.without(rows, pl.col(AREA).is_in(thin), f"its area has fewer than {min_reports} reports")
         areas = areas.remove(pl.col("area").is_in(thin))
-        _check_values(areas, name, source, bool(thin))
+        _check_values(areas, name, table.source, bool(thin))
         rivals = workspace.rows("select * from _survey where measure = ? and wave = ?", name, wave)
         changed = store(workspace, "survey", [(name, wave, *row) for row in areas.iter_rows()], rivals, replace)
         surveyed = set(workspace.rows("select area_id from _survey where measure = ? and wave = ?", name, wave))
@@ -103,7 +102,7 @@ def ingest_survey(
             reports=int(areas["reports"].sum()) or None,
             reliability=reliability,
             split_half_tau=agreement,
-            skipped=source.skipped,
+            skipped=table.source.skipped,
             changed=changed,
         )
 
@@ -136,12 +135,12 @@ def _placed(
     others: list[str | None],
 ) -> pl.DataFrame:
     """The rows with their areas: those that they name, or else those that hold their points."""
-    rows, (lat, lon) = area_rows.without_census_labels(table.read()), point
+    rows, (lat, lon) = area_rows.without_census_marks(table.read()), point
     column = table.find((), id_field) or area_rows.area_column(directory, table, rows, [*others, *point])
     if not (lat and lon):
         return area_rows.matched(directory, table, rows, column)
     # Beside coordinates, a column such as "id" may well number the reports.
-    if column and (id_field or area_rows.AREA_WORDS.search(plain(column)) or rows[column].str.contains(r"\D").any()):
+    if column and (id_field or area_rows.AREA_WORDS.search(plain(column)) or area_rows.is_telling(rows[column])):
         rows = rows.with_columns(directory.areas_of(rows[column]))
         named, rest = rows.drop_nulls(AREA), rows.filter(pl.col(AREA).is_null())
         return pl.concat([named, area_rows.located(workspace, table, rest, lat, lon)]).sort(LINE)

@@ -1,6 +1,8 @@
 """Reads CSV, xlsx and Parquet alike, as batches of text."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -8,8 +10,9 @@ import polars as pl
 from townwatch.errors import TownwatchError
 from townwatch.ingest.columns import column_names, familiar, find_column, header_position, missing_column, plain
 from townwatch.ingest.delimited import FIRST_ROWS, Delimited, exactly, without_filler
-from townwatch.ingest.files import ZIP, File
-from townwatch.ingest.sources import LINE, Source
+from townwatch.ingest.files import ZIP, File, open_file
+from townwatch.ingest.sources import LINE, Source, recording
+from townwatch.workspace import Workspace
 
 PARQUET, OLD_EXCEL = b"PAR1", b"\xd0\xcf\x11\xe0"
 ROWS_TO_A_BATCH = 50_000
@@ -61,6 +64,15 @@ class Table:
         cells = pl.exclude(LINE)
         table = pl.concat(batches).with_columns(cells.str.strip_chars().replace("", None))
         return table.remove(pl.all_horizontal(cells.is_null()))
+
+
+@contextmanager
+def open_table(
+    workspace: Workspace, kind: str, path: str | Path, encoding: str, expected: Iterable[str | None]
+) -> Iterator[Table]:
+    """The one table at `path`, to be ingested in this block, whole or not at all."""
+    with workspace.transaction(), open_file(path, encoding) as file, recording(workspace, kind, file) as source:
+        yield Table(source, expected)
 
 
 class _Workbook:
