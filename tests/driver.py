@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import closing
 from types import SimpleNamespace
 
+import townwatch_schemas
 from townwatch.cli.main import main
 
 CELL = 0.01  # degrees
@@ -98,3 +99,11 @@ class Driver:
             features.append({"type": "Feature", "properties": properties, "geometry": geometry})
         collection = json.dumps({"type": "FeatureCollection", "features": features})
         return self("ingest", "areas", self.write("areas.geojson", collection))
+
+
+def view_rows(path, views=None):
+    """The sorted rows of every view that holds data, to compare two workspaces."""
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("pragma integrity_check").fetchall() == [("ok",)]
+        names = views or sorted(set(townwatch_schemas.views()) - {"steps", "sources"})
+        return {name: sorted(map(repr, db.execute(f"select * from {name}"))) for name in names}

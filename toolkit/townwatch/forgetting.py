@@ -12,7 +12,7 @@ RESULTS = {
     "features/*": ["_feature_names", "_area_features"],
     "activity": ["_area_activity"],
     "pair/*": ["_area_pairs"],
-    "rank": ["_ranking*"],
+    "rank": ["_ranking*", "_area_highlights"],
     "plan": ["_survey_plan"],
     "evaluate*": ["_evaluation*"],
     "monitor": ["_signals", "_wave_changes"],
