@@ -8,6 +8,8 @@ import pytest
 from driver import area_id, inside
 
 AREAS = 30
+KIND = ["lovely", "calm", "friendly", "clean", "green", "safe"]
+UNKIND = ["awful", "noisy", "rude", "dirty", "grim", "scary"]
 QUICK = ["--features", "distance,covariates,terms", "--trees", "20"]
 PLUGINS = """
 from dataclasses import dataclass
@@ -53,7 +55,7 @@ def posts():
     draw = random.Random(0)
     for area in range(AREAS):
         for number in range(40 + area):
-            words = ["lovely" if draw.random() * AREAS < MOOD[area] else "awful" for _ in range(6)]
+            words = draw.choices(KIND if draw.random() * AREAS < MOOD[area] else UNKIND, k=4)
             yield {
                 "id": f"{area}-{number}",
                 "author": f"user{area}-{number}",
@@ -123,7 +125,7 @@ def test_a_meaningless_survey_shows_skill_only_under_the_published_protocol(city
     city("evaluate", *QUICK, "--protocol", "published")
     assert city.rows("select method from evaluation where low > 0") == []
     [(tau, shuffled_tau)] = city.rows("select kendall_tau, shuffled_tau from evaluation_published")
-    assert min(tau, shuffled_tau) > 0.4
+    assert min(tau, shuffled_tau) > 0.25
 
 
 def test_a_ranker_never_sees_the_areas_that_it_is_tested_on(city):

@@ -20,6 +20,12 @@ def _columns(city: City, source: str) -> dict[str, NDArray[np.float32]]:
     return dict(zip(features.names, features.values.T)) if features else {}
 
 
+def _counted(counts: NDArray[np.int64]) -> NDArray[np.int64]:
+    if not counts.any():
+        raise TownwatchError("no area has posts to count.", "run tw ingest posts FILE, then tw geolocate")
+    return counts
+
+
 @dataclass(frozen=True, kw_only=True)
 class SortBy(Ranker):
     """Sorts areas by the one column, up or down, whose ranks correlate best with the survey's."""
@@ -76,11 +82,10 @@ class VenueCount(SortBy):
 class PostCount(SortBy):
     """Sorts by the number of posts."""
 
-    # The cheapest feature that reads posts, and so has them counted.
-    default_features = ("common_users",)
+    default_features = ("common_users",)  # Posts are counted only when some feature reads them.
 
     def columns(self, city: City) -> Columns:
-        return [city.posts]
+        return [_counted(city.posts)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,7 +93,7 @@ class UserCount(PostCount):
     """Sorts by the number of authors."""
 
     def columns(self, city: City) -> Columns:
-        return [city.authors]
+        return [_counted(city.authors)]
 
 
 @dataclass(frozen=True, kw_only=True)

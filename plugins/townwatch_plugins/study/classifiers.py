@@ -15,6 +15,8 @@ from townwatch.ranking.pairwise import Labels, PairTable, PairwiseRanker
 
 Matrix = NDArray[np.float32]
 Predict = Callable[[Matrix], Labels]
+WIDEST_MODEL = 3_000
+"""A support vector machine works out a number for each training pair, for every row that it predicts."""
 COST = "The cost of a wrong label. Lower gives a simpler model."
 
 
@@ -36,9 +38,8 @@ class ScaledClassifier(PairwiseRanker):
         )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             predict = self.fit(train.matrix(), labels)
-        return np.concatenate(
-            [predict(test.matrix(rows)) for rows in in_blocks(np.arange(len(test)), test.width + 1000)]
-        )
+        blocks = in_blocks(np.arange(len(test)), max(test.width, WIDEST_MODEL))
+        return np.concatenate([predict(test.matrix(rows)) for rows in blocks])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +66,7 @@ class SupportVectors(ScaledClassifier):
     gamma: float = option(0.1, "How fast the kernel falls with distance.", at_least=1e-9)
 
     grid: ClassVar = {"cost": (1, 0.1, 10), "gamma": (0.1, 0.01, 1)}
-    most_pairs = 3_000
+    most_pairs = WIDEST_MODEL
 
     def fit(self, pairs: Matrix, labels: Labels) -> Predict:
         from sklearn.metrics.pairwise import rbf_kernel
@@ -82,10 +83,15 @@ class Perceptron(ScaledClassifier):
 
     layers: int = option(3, "The number of hidden layers.", at_least=1, at_most=10)
     units: int = option(100, "The size of each hidden layer.", at_least=1, at_most=2_000)
+    epochs: int = option(20, "Passes over the pairs. Many more only memorise the surveyed areas.", at_least=1)
 
     grid: ClassVar = {"layers": (3, 1), "units": (100, 30)}
 
     def fit(self, pairs: Matrix, labels: Labels) -> Predict:
         from sklearn.neural_network import MLPClassifier
 
-        return MLPClassifier([self.units] * self.layers, random_state=self.seed).fit(pairs, labels).predict
+        batch = min(200, len(pairs) // 10 + 1)  # A small survey still gets ten steps in each pass.
+        model = MLPClassifier(
+            [self.units] * self.layers, batch_size=batch, max_iter=self.epochs, random_state=self.seed
+        )
+        return model.fit(pairs, labels).predict

@@ -79,7 +79,7 @@ def _bands(result: "Evaluation") -> Any:
     bands = [band for band in result["bands"] if band["method"] == "gp"]
     if len(bands) > MOST_BANDS_SHOWN:
         return "The view evaluation_bands has the error by band of each covariate and of post count.\n"
-    rows = [{**band, "span": f"{band['band_from']:,g} to {band['band_to']:,g}"} for band in bands]
+    rows = [{**band, "span": f"{band['band_from']:,.7g} to {band['band_to']:,.7g}"} for band in bands]
     columns = {"variable": "by", "span": "band", "areas": "areas", "error": "mean error", "bias": "too high by"}
     return table(rows, columns, "Where gp goes wrong, in the survey's units")
 

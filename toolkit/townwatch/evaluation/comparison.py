@@ -42,10 +42,11 @@ class Comparison(Verdict):
 
 def compare(plan: Plan, extra_metrics: Sequence[str]) -> Comparison:
     survey, rankers = plan.survey(), plan.rankers()
-    baselines, skipped = _baselines(plan, [name for name in BASELINES if name not in plan.classifiers])
+    baselines = [plan.baseline(name) for name in BASELINES if name not in plan.classifiers]
     trial = plan.trial(plan.city([*rankers, *baselines]), survey)
     trial.run(rankers)
-    methods = rankers + [method for method in baselines if _runs(trial, method, skipped)]
+    skipped = {method.name: reason for method in baselines if (reason := _why_not(trial, method))}
+    methods = [method for method in (*rankers, *baselines) if method.name not in skipped]
     curves = {
         method.name: {
             metric: curve(plan.workspace, metric, survey.values, trial.sweep(method))
@@ -79,22 +80,12 @@ def compare(plan: Plan, extra_metrics: Sequence[str]) -> Comparison:
     return found
 
 
-def _baselines(plan: Plan, names: Sequence[str]) -> tuple[list[Method], dict[str, str]]:
-    ready, skipped = [], {}
-    for name in names:
-        try:
-            ready.append(plan.baseline(name))
-        except TownwatchError as error:
-            skipped[name] = error.cause
-    return ready, skipped
-
-
-def _runs(trial: Trial, baseline: Method, skipped: dict[str, str]) -> bool:
+def _why_not(trial: Trial, baseline: Method) -> str | None:
     try:
         trial.scored(baseline)
     except TownwatchError as error:
-        skipped[baseline.name] = error.cause
-    return baseline.name not in skipped
+        return error.cause
+    return None
 
 
 def _score(trial: Trial, method: Method, curves: Curves) -> Score:

@@ -50,8 +50,9 @@ class Plan:
         return list(methods.values())
 
     def baseline(self, name: str) -> Method:
+        """It keeps its own features, as far as the workspace has their data."""
         ranker = self.workspace.steps.plugin("ranker", name, seed=self.seed)
-        return Method(name, ranker, frozenset(choose_features(self.workspace, (), ranker.default_features)))
+        return Method(name, ranker, frozenset(choose_features(self.workspace, [*ranker.default_features, "distance"])))
 
     def chosen(self, defaults: Sequence[str]) -> list[str]:
         return choose_features(self.workspace, defaults, self.features, self.without)

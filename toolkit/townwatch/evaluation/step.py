@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from townwatch.errors import unknown
 from townwatch.evaluation.ablation import Gain, feature_gains
@@ -10,11 +10,13 @@ from townwatch.evaluation.availability import TopAreas, by_availability
 from townwatch.evaluation.comparison import Comparison, compare
 from townwatch.evaluation.folds import Holdout
 from townwatch.evaluation.plan import Plan
-from townwatch.evaluation.published import SameAreas, on_the_same_areas
 from townwatch.options import convert
 from townwatch.ranking.inputs import Names
 from townwatch.window import Window
 from townwatch.workspace import Workspace
+
+if TYPE_CHECKING:
+    from townwatch.evaluation.published import SameAreas
 
 Protocol = Literal["hidden", "published"]
 
@@ -24,7 +26,7 @@ class Evaluation(Comparison):
 
     ablation: list[Gain]
     availability: list[TopAreas]
-    published: list[SameAreas]
+    published: list["SameAreas"]
 
 
 def evaluate(
@@ -69,10 +71,16 @@ def evaluate(
 
     with workspace.transaction():
         return Evaluation(
-            published=study(protocol == "published", "published", "--protocol published", on_the_same_areas),
+            published=study(protocol == "published", "published", "--protocol published", _published),
             **workspace.steps.run(
                 "evaluate", "tw evaluate", settings | {"metrics": metrics}, lambda: compare(plan, metrics)
             ),
             availability=study(availability, "availability", "--availability", by_availability),
             ablation=study(ablation, "ablation", "--ablation", feature_gains),
         )
+
+
+def _published(plan: Plan) -> list["SameAreas"]:
+    from townwatch.evaluation.published import on_the_same_areas  # It alone needs polars and the feature engine.
+
+    return on_the_same_areas(plan)

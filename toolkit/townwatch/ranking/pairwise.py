@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from townwatch.options import flag, option
-from townwatch.pairs.base import Positions, in_blocks
+from townwatch.pairs.base import CELLS_IN_A_BLOCK, Positions, in_blocks
 from townwatch.ranking.base import City, Estimate, Floats, Ranker, Survey
 
 log = logging.getLogger(__name__)
@@ -29,6 +29,14 @@ def order(values: Floats, margin: float = 0) -> Labels:
 
 def _labels(gaps: Floats, margin: float) -> Labels:
     return (gaps > margin).view(np.int8) - (gaps < -margin).view(np.int8)
+
+
+def _pair_values(city: City, name: str, rows: Positions, columns: Positions) -> Floats:
+    """A small city's pairs are worked out once, for all folds and ties."""
+    if len(city) ** 2 > CELLS_IN_A_BLOCK:
+        return city.pairs[name].block(rows, columns)
+    areas = np.arange(len(city))
+    return city.cached(("all pairs", name), lambda: city.pairs[name].block(areas, areas))[np.ix_(rows, columns)]
 
 
 @dataclass(frozen=True)
@@ -50,7 +58,7 @@ class PairTable:
         by_pair = np.empty((*partners.shape, len(city.pairs)), np.float32)
         for column, name in enumerate(sorted(city.pairs)):
             for rows in in_blocks(np.arange(len(areas)), len(others)):
-                block = city.pairs[name].block(areas[rows], others)
+                block = _pair_values(city, name, areas[rows], others)
                 by_pair[rows, :, column] = np.take_along_axis(block, partners[rows], axis=1)
         first, second = areas.repeat(partners.shape[1]), others[partners].ravel()
         return cls(np.hstack(by_area), first, second, by_pair.reshape(len(first), len(city.pairs)))
