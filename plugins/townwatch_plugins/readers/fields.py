@@ -15,7 +15,7 @@ def dig(value: Any, *keys: str) -> Any:
 
 
 def as_id(value: object) -> str | None:
-    return None if value is None else str(value)
+    return None if value is None else str(value).removesuffix(".0")
 
 
 def unescaped(text: str) -> str:

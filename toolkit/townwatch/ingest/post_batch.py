@@ -74,11 +74,14 @@ class Batch:
 
 def finish(batch: Batch, posts: pl.DataFrame, job: Job, cutoff: int) -> Batch:
     """Give the batch these `PARSED` posts, ready to store. `cutoff` is the highest key that the sample can take."""
-    lat, lon = pl.col("lat"), pl.col("lon")
+    # A column of ids with a gap in it is often saved as decimals.
+    decimals = [name for name in ("id", "reply_to", "thread", *HASHED) if posts[name].str.ends_with(".0").any()]
+    posts = posts.with_columns(pl.col(decimals).str.replace(r"^(\d+)\.0$", "$1"))
+    lat, lon = pl.col("lat").fill_nan(None), pl.col("lon").fill_nan(None)
     off_earth = (lat.abs() > 90) | (lon.abs() > 180)
     posts = batch.without(posts, off_earth, "its latitude or longitude is out of range (are they swapped?)")
     has_point = lat.is_not_null() & lon.is_not_null() & ((lat != 0) | (lon != 0))  # 0, 0 stands for nowhere
-    posts = posts.with_columns(pl.when(has_point).then(pl.col("lat", "lon")))
+    posts = posts.with_columns(pl.when(has_point).then(axis) for axis in (lat, lon))
     batch.formats.update(dict(posts["source"].value_counts().rows()))
     batch.counts.update(with_time=posts["created_at"].count(), with_point=posts["lat"].count())
     batch.counts.update(with_profile=posts["author_location"].count(), with_subreddit=posts["subreddit"].count())

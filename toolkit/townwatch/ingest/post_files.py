@@ -17,7 +17,7 @@ from townwatch.ingest.files import File, open_files
 from townwatch.ingest.post_batch import Batch, Job
 from townwatch.ingest.post_json import SCRIPT, is_json, record_texts
 from townwatch.ingest.post_plain import USUAL, as_fields, find_fields
-from townwatch.ingest.post_records import from_json, from_plain_rows, from_table, reader_of
+from townwatch.ingest.post_records import as_keys, from_json, from_plain_rows, from_table, reader_of
 from townwatch.ingest.post_sample import Sample
 from townwatch.ingest.post_x_archive import Owners
 from townwatch.ingest.sources import Source
@@ -60,7 +60,7 @@ class Reading:
         job, source = self._job, _Skips(file)
         try:
             table = Table(source, [*job.fields.values(), *(name for names in USUAL.values() for name in names)])
-            reader = reader_of(dict.fromkeys(name.lower() for name in table.columns), job)
+            reader = reader_of(dict.fromkeys(as_keys(table.columns)), job)
             if not reader:
                 table.require("text", "--text-field", USUAL["text"], job.fields.get("text"))
         except TownwatchError as error:

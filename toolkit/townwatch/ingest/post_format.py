@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, NamedTuple, Protocol
 
 Record = dict[str, Any]
-"""A JSON object, or a table's row as text by lower-case column name, with None for an empty cell."""
+"""A JSON object, or a table's row as text (None if empty) by column name, spelt in snake_case."""
 
 
 class Post(NamedTuple):

@@ -19,7 +19,7 @@ Texts = tuple[Sequence[int], list[bytes]]
 """The lines on which some records begin, and the records."""
 
 SCRIPT = re.compile(r"\s*(?:window\.YTD\.[\w.]+|Grailbird\.data\.\w+)\s*=")
-OPENING = re.compile(r'\s*(?:\[\s*[][{]|\{\s*["}])')
+OPENING = re.compile(r'\s*(?:(?:#|//|```).*+\s+){0,5}(\[\s*[][{]|\{\s*["}])')
 NEXT_VALUE = re.compile(r"[^\s,\ufeff]")
 LENIENT = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 
@@ -39,10 +39,11 @@ def _has_a_record_to_a_line(file: File) -> bool:
 
 def record_texts(file: File) -> Iterator[Texts]:
     """A few megabytes of records at a time."""
-    start = file.start.lstrip()
+    opening = OPENING.match(file.start)
+    in_array = SCRIPT.match(file.start) or (opening and opening[1].startswith("["))
     # One page from an API can be longer than the start that we see.
-    in_lines = _has_a_record_to_a_line(file) or "\n" not in start
-    return _by_lines(file) if in_lines and not (SCRIPT.match(start) or start.startswith("[")) else _by_braces(file)
+    in_lines = _has_a_record_to_a_line(file) or "\n" not in file.start.lstrip()
+    return _by_lines(file) if in_lines and not in_array else _by_braces(file)
 
 
 def _by_lines(file: File) -> Iterator[Texts]:

@@ -71,6 +71,8 @@ def as_fields(rows: pl.DataFrame, fields: dict[str, str]) -> pl.DataFrame:
 
 def _tidy(cells: pl.Series) -> pl.Series:
     cells = cells.str.strip_chars()
+    if (cells.str.len_bytes() > cells.str.len_chars()).any():
+        cells = cells.str.normalize("NFKC")
     return cells.replace(NOTHING, None) if (cells.str.len_bytes() <= 4).any() else cells
 
 
@@ -80,21 +82,11 @@ def as_posts(rows: pl.DataFrame, batch: Batch) -> pl.DataFrame:
     rows = batch.without(rows, text.str.strip_chars_start().fill_null("") == "", "it has no text")
     unread = pl.col(UTC).is_null() & pl.col("date").is_not_null()
     rows = batch.without(rows, unread, "its date cannot be read (see --date-format)")
-    for axis in ("lat", "lon"):
-        values = rows[axis].cast(pl.Float64, strict=False)
-        if values.null_count() > rows[axis].null_count():
-            values = rows.select(degrees(pl.col(axis))).to_series()
-            unread = pl.col(axis).is_null() & ~pl.col("as written").str.contains(NO_FIGURE)
-            rows = rows.with_columns(values, rows[axis].alias("as written"))
-            rows = batch.without(rows, unread, "its latitude or longitude is not a number")
-        else:
-            rows = rows.with_columns(values)
-    # A column of ids with a gap in it is often saved as decimals.
-    decimals = [name for name in ("id", "author", "reply_to", "thread") if rows[name].str.ends_with(".0").any()]
+    rows = _with_degrees(_with_degrees(rows, "lat", batch), "lon", batch)
     flagged = pl.col("is_repost").str.to_lowercase().is_in(["1", "1.0", "true", "t", "yes", "y"])
     return (
         rows.with_columns(
-            pl.col(decimals).str.replace(r"^(\d+)\.0$", "$1"),
+            pl.col("author").str.to_lowercase(),
             created_at=UTC,
             is_repost=flagged.fill_null(text.str.starts_with("RT @")),
             place_box=pl.when(pl.col("place_box").str.contains(BOX)).then("place_box"),
@@ -105,6 +97,15 @@ def as_posts(rows: pl.DataFrame, batch: Batch) -> pl.DataFrame:
         .select(PARSED.names())
         .cast(PARSED)
     )
+
+
+def _with_degrees(rows: pl.DataFrame, axis: str, batch: Batch) -> pl.DataFrame:
+    values = rows[axis].cast(pl.Float64, strict=False)
+    if values.null_count() == rows[axis].null_count():
+        return rows.with_columns(values)
+    value = degrees(pl.col(axis).str.replace(r"^\((.+)\)$|^(.+)-$", "-${1}${2}"))
+    unread = value.is_null() & ~pl.col(axis).str.contains(NO_FIGURE)
+    return batch.without(rows, unread, "its latitude or longitude is not a number").with_columns(value)
 
 
 class PlainRecords:

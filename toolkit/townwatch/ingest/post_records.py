@@ -1,5 +1,6 @@
 """Turns a piece of input into a batch of posts. These are pure functions, for any worker to run."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -44,7 +45,7 @@ def from_json(file: str, context: Record, job: Job, cutoff: int, piece: Texts) -
 
 def from_table(reader: str, job: Job, cutoff: int, rows: pl.DataFrame) -> Batch:
     """A table whose header a reader recognised."""
-    records, names = _Records(job), [name.lower() for name in rows.columns]
+    records, names = _Records(job), as_keys(rows.columns)
     for line, cells in zip(rows[LINE], rows.iter_rows()):
         records.read(reader, line, dict(zip(names, cells)))
     return finish(records.batch, records.posts(), job, cutoff)
@@ -53,6 +54,10 @@ def from_table(reader: str, job: Job, cutoff: int, rows: pl.DataFrame) -> Batch:
 def from_plain_rows(job: Job, cutoff: int, rows: pl.DataFrame) -> Batch:
     batch = Batch()
     return finish(batch, as_posts(rows, batch), job, cutoff)
+
+
+def as_keys(columns: Iterable[str]) -> list[str]:
+    return [re.sub(r"[\W_]+", "_", name.lower()) for name in columns]
 
 
 def reader_of(record: Record, job: Job) -> str | None:
