@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from townwatch.errors import TownwatchError
 from townwatch.evaluation.agreement import percentiles
+from townwatch.evaluation.folds import flat_map
 from townwatch.pairs.base import Positions
 from townwatch.ranking.base import City, Estimate, Ranker, Survey
 
@@ -104,8 +105,7 @@ class Coordinates(Ranker):
     in_survey_units = True
 
     def estimate(self, city: City, survey: Survey, areas: Positions) -> Estimate:
-        # Longitudes are counted from one area's, so that a city may cross the date line.
-        centres = np.column_stack([city.areas.lat, (city.areas.lon - city.areas.lon[0] + 180) % 360])
+        centres = flat_map(city.areas)
         centres -= centres[survey.areas].mean(axis=0)
         slope = np.linalg.lstsq(centres[survey.areas], survey.values - survey.values.mean(), rcond=1e-8)[0]
         return Estimate(survey.values.mean() + centres[areas] @ slope)

@@ -7,6 +7,7 @@ import townwatch as tw
 from townwatch.cli import session
 from townwatch.cli.output import show, table
 from townwatch.cli.plugin_options import takes_options_of
+from townwatch.cli.rank import Features, Measure, Since, Until, Without
 
 if TYPE_CHECKING:
     from townwatch.evaluation.step import Evaluation
@@ -18,11 +19,11 @@ TAU = {"kendall_tau": "tau", "interval": "95% interval", "auc_erc": "AUC-ERC"}
 @takes_options_of("ranker")
 def command(
     classifier: Annotated[str, typer.Option(metavar="A,B", help="Rankers to test beside gp: rf, lr, svm, mlp.")] = "rf",
-    measure: Annotated[str | None, typer.Option(help="The survey measure, if there are several.")] = None,
-    features: Annotated[str | None, typer.Option(metavar="A,B", help="Use only these features.")] = None,
-    without: Annotated[str, typer.Option(metavar="A,B", help="Leave out these features.", show_default=False)] = "",
-    since: Annotated[str | None, typer.Option(metavar="DATE", help="Use posts from this year, month or day.")] = None,
-    until: Annotated[str | None, typer.Option(metavar="DATE", help="Use posts through this one.")] = None,
+    measure: Measure = None,
+    features: Features = None,
+    without: Without = "",
+    since: Since = None,
+    until: Until = None,
     holdout: Annotated[
         Literal["areas", "region"], typer.Option(help="Hide scattered areas, or a whole part of the city at a time.")
     ] = "areas",

@@ -23,11 +23,16 @@ def rounds_of(areas: Areas, survey: Survey, holdout: Holdout, seed: int) -> list
     """A small survey is split several times over, since one split gives few pairs to compare."""
     random, size = np.random.default_rng(seed), len(survey)
     if holdout == "region":
-        lat, lon = areas.lat[survey.areas], areas.lon[survey.areas]
-        points = np.column_stack([lat, ((lon - lon[0] + 180) % 360) * np.cos(np.radians(lat.mean()))])
-        return [[random.permutation(rows) for rows in _regions(points, np.arange(size), FOLDS)]]
+        regions = _regions(flat_map(areas)[survey.areas], np.arange(size), FOLDS)
+        return [[random.permutation(rows) for rows in regions]]
     rounds = min(MOST_ROUNDS, math.ceil(TESTS_WANTED / size))
     return [np.array_split(random.permutation(size), FOLDS) for _ in range(rounds)]
+
+
+def flat_map(areas: Areas) -> Floats:
+    """Each centre's way north and east, on one scale. A city may cross the date line."""
+    east = (areas.lon - areas.lon[0] + 180) % 360
+    return np.column_stack([areas.lat, east * np.cos(np.radians(areas.lat.mean()))])
 
 
 def _regions(points: Floats, rows: Positions, count: int) -> Round:

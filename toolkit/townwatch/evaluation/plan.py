@@ -8,8 +8,8 @@ from townwatch.errors import TownwatchError, listed
 from townwatch.evaluation.folds import FEWEST_AREAS, Holdout, rounds_of
 from townwatch.evaluation.trial import Method, Trial
 from townwatch.options import flag, option_fields
-from townwatch.ranking.base import NOT_FROM_POSTS, City, Survey
-from townwatch.ranking.inputs import choose_features, load_city, load_survey
+from townwatch.ranking.base import City, Survey
+from townwatch.ranking.inputs import choose_features, load_city, load_survey, reads_posts
 from townwatch.window import Window
 from townwatch.workspace import Workspace
 
@@ -43,7 +43,7 @@ class Plan:
             options = {key: value for key, value in self.options.items() if key in known[name]}
             ranker = self.workspace.steps.plugin("ranker", name, seed=self.seed, **options)
             if name == WITHOUT_POSTS:
-                features = methods[WITH_POSTS].features.intersection(NOT_FROM_POSTS)
+                features = frozenset(f for f in methods[WITH_POSTS].features if not reads_posts(self.workspace, f))
             else:
                 features = frozenset(self.chosen(ranker.default_features))
             methods[name] = Method(name, ranker, features)
