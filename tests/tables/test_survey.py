@@ -114,7 +114,7 @@ def test_an_item_that_should_be_reversed_is_named(town):
         ("id,a,b\nA00,1,2\nA00,1,9\n", ITEMS, "9 (line 3, item b) is outside the scale"),
         ("id,a,b\nA00,1,meh\n", ITEMS, "--answers"),
         ("id,a,b\nA00,1,2\n", ITEMS, "--min-reports"),
-        ("id,a,b\nA00,,\n", ITEMS, "answers none"),
+        ("id,a,b\nA00,,\n", ITEMS, "no report answers"),
         ("lat,lon,a,b\n1,1,1,2\n", ITEMS, "in no area"),
     ],
 )

@@ -28,8 +28,7 @@ def command(
     without = result["areas_without"]
     shared.show_loaded(
         result,
-        f"Loaded {counted(len(result['covariates']), 'covariate')} for {counted(result['areas'], 'area')}, "
-        f"matched by the column {result['id_field']}.",
+        f"Loaded {counted(len(result['covariates']), 'covariate')} for {counted(result['areas'], 'area')}.",
         shared.figures_table(result["covariates"], "areas"),
         shared.left_out(result["left_out"]),
         f"The file has no figures for {counted(len(without), 'area')}: {listed(without, 5)}." if without else None,

@@ -110,6 +110,8 @@ def area_column(directory: Directory, table: Table, rows: pl.DataFrame, others: 
         raise TownwatchError(
             f"in {table.name}, the columns {best[0]} and {rival} name different areas.", "choose one with --id-field"
         )
+    if any((found[column] != found[best[0]]).any() for column in credible):
+        log.info("Areas are read from the column %s. --id-field names another.", best[0])
     return best[0]
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from townwatch.ingest.area_rows import AREA, AREA_COLUMNS, Directory, area_column, matched, without_census_marks
-from townwatch.ingest.figures import Column, as_stored, described, one_each, read_figures, store
+from townwatch.ingest.figures import Column, as_stored, described, one_each, read_figures, store, stored_rows
 from townwatch.ingest.numbers import Numbers
 from townwatch.ingest.sources import LINE
 from townwatch.ingest.tables import open_table
@@ -15,7 +15,6 @@ from townwatch.workspace import Workspace
 class CovariatesIngested(TypedDict):
     covariates: list[Column]
     left_out: list[str]
-    id_field: str | None
     areas: int
     areas_without: list[str]
     skipped: int
@@ -43,12 +42,11 @@ def ingest_covariates(
         loaded, left_out = read_figures(table, Numbers(rows, table.separator, decimal, missing), columns, [id_field])
         loaded = as_stored(workspace, "covariates", loaded)
         figures = one_each(loaded, rows[AREA], rows[LINE], "keep one row for each area, such as the latest year's")
-        rivals = [row for row in workspace.rows("select * from _covariates") if row[0] in loaded.columns]
+        rivals = stored_rows(workspace, "covariates", loaded.columns)
         covered = {area for _, area in figures}
         return CovariatesIngested(
             covariates=described(figures),
             left_out=left_out,
-            id_field=id_field,
             areas=len(covered),
             areas_without=[area for area in directory.names if area not in covered],
             skipped=table.source.skipped,

@@ -72,6 +72,10 @@ def as_stored(workspace: Workspace, kind: str, figures: pl.DataFrame) -> pl.Data
     return figures.rename({name: old for name, old in known.items() if old not in figures.columns})
 
 
+def stored_rows(workspace: Workspace, kind: str, names: Sequence[str]) -> list[tuple[Any, ...]]:
+    return [row for name in names for row in workspace.rows(f"select * from _{kind} where name = ?", name)]
+
+
 def described(figures: dict[tuple[str, str], float]) -> list[Column]:
     columns: dict[str, list[float]] = {}
     for (name, _), value in figures.items():

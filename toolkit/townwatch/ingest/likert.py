@@ -68,11 +68,13 @@ class Scale:
                         "list the answers from lowest to highest with --answers a,b,c, or leave it out with --missing",
                     )
             columns.append(values.fill_null(pl.Series(map(points.get, numbers.rows[item]), dtype=pl.Float64)))
+            if not columns[-1].count():
+                raise TownwatchError(f"no report answers the item {item}.", "leave it out of --items")
             if (beyond := numbers.rows.filter(~columns[-1].is_between(self.low, self.high))).height:
                 text, line = beyond[item][0], beyond[LINE][0]
                 raise TownwatchError(
                     f"{text} (line {line}, item {item}) is outside the scale of {self.low} to {self.high}.",
-                    f"if it means no answer, add --missing {shlex.quote(text)}; or else give the range, such as --scale 0-10",
+                    f"give the range, such as --scale 0-10, or for no answer, --missing {shlex.quote(text)}",
                 )
         return pl.DataFrame(columns)
 

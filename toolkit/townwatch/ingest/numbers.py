@@ -37,7 +37,7 @@ def number(text: pl.Expr, decimal: str = ".") -> pl.Expr:
 
 def degrees(text: pl.Expr) -> pl.Expr:
     """A latitude or longitude, in which a comma can only be a decimal mark."""
-    value = text.str.strip_chars().str.replace_many([",", "−"], [".", "-"]).cast(pl.Float64, strict=False)
+    value = text.str.strip_chars().str.replace_many(LOOKALIKES | {",": "."}).cast(pl.Float64, strict=False)
     return pl.when(value.is_finite()).then(value)
 
 

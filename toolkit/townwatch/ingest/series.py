@@ -9,7 +9,7 @@ import polars as pl
 from townwatch.errors import TownwatchError
 from townwatch.ingest.dates import LOCAL, MONTHLY, UTC, with_times
 from townwatch.ingest.delimited import exactly
-from townwatch.ingest.figures import Column, as_stored, described, one_each, read_figures, store
+from townwatch.ingest.figures import Column, as_stored, described, one_each, read_figures, store, stored_rows
 from townwatch.ingest.numbers import Numbers
 from townwatch.ingest.sources import LINE, needs_replace
 from townwatch.ingest.tables import Table, open_table
@@ -56,7 +56,7 @@ def ingest_series(
         figures = one_each(loaded, labels, rows[LINE], "keep one row for each day or month, such as one station's")
 
         first, last = min(labels), max(labels)
-        stored = [row for row in workspace.rows("select * from _series") if row[0] in loaded.columns]
+        stored = stored_rows(workspace, "series", loaded.columns)
         unlike = [row for row in stored if len(row[1]) != len(first)]
         if unlike and not replace:
             raise needs_replace(f"{unlike[0][0]} by {'day' if monthly else 'month'}")
