@@ -9,6 +9,7 @@ import polars as pl
 import shapely
 
 from townwatch.errors import TownwatchError
+from townwatch.ingest.area_files import Layer
 from townwatch.ingest.columns import LATITUDE, LONGITUDE, familiar, find_column, missing_column, plain
 from townwatch.ingest.delimited import exactly
 from townwatch.ingest.files import File
@@ -94,12 +95,16 @@ def read_table(source: Source, fields: Fields) -> Iterator[Place]:
             yield Place(name, other_names([others]), kind, point)
 
 
-def read_map(source: Source, fields: Fields) -> Iterator[Place]:
-    import orjson
-
-    features = orjson.loads(b"".join(source.file.chunks()))["features"]
-    for feature in features:
-        yield Place(feature["properties"]["name"], (), None, shapely.geometry.shape(feature["geometry"]))
+def read_features(source: Source, layer: Layer, name_field: str | None) -> Iterator[Place]:
+    """A skipped feature's line is its number in the layer."""
+    fields = list(layer.fields)
+    columns = [find_column(fields, NAME, name_field), find_column(fields, OTHER_NAMES), find_column(fields, KIND)]
+    if not columns[0]:
+        raise missing_column(layer.file.name, "names", fields, "--name-field")
+    names, others, kinds = (layer.fields[column] if column else [""] * len(layer.shapes) for column in columns)
+    source.skip_all((number for number, name in enumerate(names, 1) if not name), "it has no name")
+    for name, other, kind, shape in zip(names, others, kinds, layer.shapes):
+        yield Place(name, other_names([other]), kind or None, None if shape is None or shape.is_empty else shape)
 
 
 def _lines(file: File) -> Iterator[tuple[int, str]]:

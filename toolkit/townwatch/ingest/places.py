@@ -1,7 +1,8 @@
 """`tw ingest places`: loads the gazetteer."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -15,7 +16,8 @@ from townwatch.geolocation.extents import METRES_PER_DEGREE, pack
 from townwatch.geolocation.polygons import surroundings, why_outside
 from townwatch.hashing import hashes
 from townwatch.ingest import place_formats as formats
-from townwatch.ingest.files import open_files
+from townwatch.ingest.area_files import is_map, open_map, read_layer
+from townwatch.ingest.files import File
 from townwatch.ingest.place_formats import Fields, Place
 from townwatch.ingest.sources import Source, recording
 from townwatch.workspace import Workspace
@@ -51,12 +53,7 @@ def ingest_places(
     If there are areas, only the places in or near them are kept. `replace` drops all other places.
     """
     with workspace.transaction():
-        found, skipped = [], 0
-        for file in open_files([path], encoding):
-            if Path(file.name).name.casefold() != "readme.txt":  # as in GeoNames' archives
-                with recording(workspace, "places", file) as source:
-                    found += _tidied(_read(source, Fields(name_field, lat_field, lon_field)))
-                skipped += source.skipped
+        found, skipped = _read_all(workspace, open_map(path, encoding), Fields(name_field, lat_field, lon_field))
         if not found:
             raise TownwatchError(f"{path} holds no named places.", "check that this is the right file")
         places = _with_streets_joined(found)
@@ -72,6 +69,20 @@ def ingest_places(
     }
 
 
+def _read_all(workspace: Workspace, files: Iterator[File], fields: Fields) -> tuple[list[Place], int]:
+    """The places, and how many rows were skipped."""
+    places: list[Place] = []
+    skipped = 0
+    for file in files:
+        if Path(file.name).name.casefold() == "readme.txt":  # as in GeoNames' archives
+            continue
+        layer = read_layer(chain([file], files)) if is_map(file) else None
+        with recording(workspace, "places", layer.file if layer else file) as source:
+            places += _tidied(formats.read_features(source, layer, fields.name) if layer else _read(source, fields))
+        skipped += source.skipped
+    return places, skipped
+
+
 def _read(source: Source, fields: Fields) -> Iterable[Place]:
     file, start = source.file, source.file.start.lstrip()
     is_pbf = b"OSMHeader" in file.head[:20]
@@ -81,8 +92,6 @@ def _read(source: Source, fields: Fields) -> Iterable[Place]:
         return read_osm(file, ".osm.pbf" if is_pbf else ".osm")
     if formats.GEONAMES_ROW.match(start):
         return formats.read_geonames(source)
-    if start.startswith("{"):
-        return formats.read_map(source, fields)
     if fields == Fields(None, None, None) and formats.is_bare_list(file):
         return formats.read_bare_list(source)
     return formats.read_table(source, fields)

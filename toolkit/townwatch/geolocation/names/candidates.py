@@ -6,7 +6,7 @@ from polars import col
 from townwatch.geolocation.names.gazetteer import Gazetteer
 from townwatch.geolocation.names.spans import count_within, ends
 from townwatch.geolocation.names.vocabulary import TYPES
-from townwatch.geolocation.names.words import RAREST
+from townwatch.geolocation.names.words import RARE, RAREST, UNCOMMON
 
 POSITION = pl.int_range(pl.len(), dtype=pl.Int32)
 LETTERS = (col("end") - col("start")).cast(pl.Int32)
@@ -15,7 +15,6 @@ LONGEST_HASHTAG = 40
 SHORTEST_NAME_IN_A_HASHTAG, SHORTEST_REST = 6, 2
 
 MOST_WORDS = 5
-UNCOMMON, RARE = 2.5, 3.5
 SHORTEST_RARE_WORD = 4
 
 

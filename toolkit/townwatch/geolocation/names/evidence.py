@@ -27,13 +27,13 @@ def is_place(spans: pl.DataFrame, words: pl.DataFrame) -> pl.Series:
 
 
 def _in_the_name() -> Clues:
-    several, shortened = col("content") > 1, col("rank") == SHORTENED
+    several, shortened = col("content") > 1, col("rank") >= SHORTENED
     return {
         "its rarest word": (1, col("rarest")),
         "its other words": (0.25, (col("rarity") - col("rarest")).clip(0, 3)),
-        "is in no dictionary": (1, (col("rarest") == RAREST) & (col("letters") >= LETTERS_BEYOND_CHANCE) & ~shortened),
+        "is in no dictionary": (1, (col("rarest") == RAREST) & (col("letters") >= LETTERS_BEYOND_CHANCE)),
         "has two words or more": (0.8, several),
-        "has three or more": (1, col("content") > 2),
+        "has three or more": (1.5, col("content") > 2),
         "ends like a place": (2.5, several & col("ending").is_in(TYPES)),
         "is only a type or a direction": (-2, ~several & col("ending").is_in([*TYPES, "direction"])),
         "is a district": (1, col("district")),
@@ -62,7 +62,7 @@ def _in_its_writing(words: pl.DataFrame) -> Clues:
 
 def _around_it(words: pl.DataFrame) -> Clues:
     first, last = ends(words)
-    before, after, opening = first - 1, last + 1, first - first.follows("the")
+    before, after, opening = first - 1, last + 1, first - first.follows("the", "number")
     checks_in = opening["gap"] == "@"
     in_a_check_in = words.select(
         pl.when(col("pause") | (col("gap") == "@")).then(col("gap") == "@").forward_fill()
@@ -88,15 +88,6 @@ def _around_it(words: pl.DataFrame) -> Clues:
         "before a check-in": (-3, checks_in_ahead & ~checks_in),
         "later in a check-in": (
             1.5,
-            pl.lit(in_a_check_in).gather(first.position) & ~checks_in & (col("rank") != SHORTENED),
-        ),
-        "is a district that starts a name": (
-            -4,
-            col("district")
-            & (col("content") == 1)
-            & runs_on
-            & after.has_role("other", *TYPES)
-            & after["capital"]
-            & ~town_next,
+            pl.lit(in_a_check_in).gather(first.position) & ~checks_in & (col("rank") < SHORTENED),
         ),
     }

@@ -13,10 +13,10 @@ from townwatch.geolocation.names.vocabulary import (
     ROLES,
     TYPES,
 )
-from townwatch.geolocation.names.words import cut, key_of, keys_of
+from townwatch.geolocation.names.words import RARE, cut, key_of, keys_of
 
 # Where places share a spelling, only those of the lowest rank keep it.
-CORRECTED, AREA, FULL, TRIMMED, SHORTENED = range(5)
+CORRECTED, AREA, FULL, TRIMMED, SHORTENED, STEM = range(6)
 SHORTEST_KEY = 3
 PARTS_OF_A_CITY = "greater|central|inner|outer|cityof|(?:north|south)?(?:east|west)?"
 
@@ -41,9 +41,10 @@ def prepare(
 ) -> Gazetteer:
     """`places` has a row for each `name` of a `place`, with its `kind` and `rank`."""
     spellings = _spellings(_corrected(places, corrections), city)
+    spellings = pl.concat([spellings, _stems(spellings)])
     names = _read(spellings["name"].unique().sort(), rarity)
-    spellings = spellings.join(names.select("name", "key"), on="name").filter(
-        col("rank") == col("rank").min().over("key")
+    spellings = spellings.join(names.select("name", "key", "rarest"), on="name").filter(
+        (col("rank") < STEM) | (col("rarest") >= RARE), col("rank") == col("rank").min().over("key")
     )
     entries = (
         spellings.sort("name")
@@ -100,7 +101,7 @@ def _spellings(places: pl.DataFrame, city: str) -> pl.DataFrame:
         (TRIMMED, r"(elementary|high|middle|primary) school$", "$1"),
         (SHORTENED, rf"^{city} | {city}$", ""),
         (SHORTENED, rf"(?: (?:& )?(?:{'|'.join(BUSINESS_WORDS)}|restaurant))+\.?$| (?:{_any_word(*TYPES)})\.?$", ""),
-        (SHORTENED, r"['’]s$", ""),
+        (SHORTENED, r" (?:north|south|east|west)$|['’]s$", ""),
     ]
     for rank, pattern, replacement in rules:
         changed = places.filter(col("name").str.contains(f"(?i){pattern}")).with_columns(
@@ -108,6 +109,13 @@ def _spellings(places: pl.DataFrame, city: str) -> pl.DataFrame:
         )
         places = pl.concat([places, changed], rechunk=True)
     return places.filter((col("rank") != SHORTENED) | ~col("name").str.contains(r"(?i) (?:of|the|and|&)$"))
+
+
+def _stems(spellings: pl.DataFrame) -> pl.DataFrame:
+    """A word or two that several names start with, such as a district that the gazetteer lacks."""
+    full = spellings.filter(rank=FULL).with_columns(whole="name", rank=STEM)
+    stems = pl.concat(full.with_columns(col("name").str.extract(rf"^({start}) ")) for start in (r"\w+", r"\w+\.? \w+"))
+    return stems.drop_nulls("name").filter(col("whole").n_unique().over("name") > 1).drop("whole")
 
 
 def _read(names: pl.Series, rarity: pl.DataFrame) -> pl.DataFrame:

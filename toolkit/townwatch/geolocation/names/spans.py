@@ -63,3 +63,11 @@ def apart(spans: pl.DataFrame, worth: pl.Expr) -> pl.DataFrame:
     loses_to_next = (col("last") >= col("first").shift(-1)) & (worth < worth.shift(-1))
     spans = spans.filter(~loses_to_next.fill_null(False))
     return spans.filter(words_since_previous() >= 0)
+
+
+def with_outcome(spans: pl.DataFrame, where: pl.Expr | pl.Series, outcome: str) -> pl.DataFrame:
+    """Gives some spans an outcome with no area."""
+    return spans.with_columns(
+        outcome=pl.when(where).then(pl.lit(outcome)).otherwise("outcome"),
+        area_id=pl.when(where).then(None).otherwise("area_id"),
+    )

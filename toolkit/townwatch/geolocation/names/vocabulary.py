@@ -24,7 +24,7 @@ WORDS_BY_ROLE = {
         cathedral chapel mosque temple synagogue hospital clinic station airport terminal bridge tunnel museum gallery
         theatre cinema stadium arena centre hall market mall plaza hotel inn cafe restaurant tavern pub bakery pool
         cemetery apartments estate estates subdivision village colony heights river creek bayou lake canal reservoir
-        dam beach island harbour pier wharf junction palace castle tower""",
+        dam beach island harbour pier wharf junction palace castle tower complex""",
     "route": "i ih interstate us sh sr fm route rte beltway",
     "direction": "north south east west northeast northwest southeast southwest",
     "heading": "northbound southbound eastbound westbound nb sb eb wb",
@@ -42,7 +42,7 @@ ROLES |= {short: ROLES[word] for short, word in ABBREVIATIONS.items() if word in
 BUSINESS_WORDS = ["bar", "club", "house", "shop", "store", "grill", "kitchen", "& co", "ltd", "inc", "llc"]
 """Left off a name as readily as its type, but too common in other senses to show that it is a place."""
 TYPES = ["street", "site"]
-FUNCTION_WORDS = ["at", "in", "to", "and", "the", "filler"]
+FUNCTION_WORDS = ["at", "in", "to", "and", "the", "filler", "route"]
 
 LARGE_KINDS = """city town municipality borough county state province region country administrative ppla ppla2 pplc adm1
     adm2 adm3 adm4 pcli rgn""".split()

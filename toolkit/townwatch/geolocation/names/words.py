@@ -14,7 +14,7 @@ PIECE = rf"{_BETWEEN}*?(?:{_WORD})"
 END = "\n@_"
 """A handle that closes each text, so that every word has neighbours and no name runs into the next text."""
 
-RAREST = 4.0
+UNCOMMON, RARE, RAREST = 2.5, 3.5, 4.0
 LONGEST_ABBREVIATION = 4
 ROLE = pl.Enum([*WORDS_BY_ROLE, "number", "link", "other"])
 UNACCENTED = {"ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
