@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint docs bench
 
 $(BIN)/tw: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -19,6 +19,9 @@ lint: $(BIN)/tw
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(BIN)/tw
+	$(BIN)/python docs/make_reference.py
 
 bench: $(BIN)/tw
 	$(BIN)/python benchmarks/commands.py $(CITY)
