@@ -24,11 +24,12 @@ def test_a_term_needs_five_authors_in_the_area(tw, surveyed):
 
 
 def test_what_few_authors_wrote_is_withheld(tw, surveyed):
+    tw.add_posts([{"id": f"x{n}", "author": f"fan{n}", "text": "regatta boat sail", **inside(4)} for n in range(40)])
     tw("featurize", "topics", "--topics", "5")
     thin = tw.json("explain", surveyed.thin)
     assert thin["terms"] == thin["topics"] == []
     assert "posts" not in [row["source"] for row in thin["parts"]]
-    assert tw.rows("select count(*) > 0 from area_highlights where featurizer = 'topics'") == [(1,)]
+    assert "regatta" in tw.json("explain", "A04")["topics"][0]["words"]
 
 
 def test_it_explains_the_latest_ranking_and_keeps_it_fresh(tw, surveyed):

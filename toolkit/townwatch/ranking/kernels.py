@@ -20,7 +20,7 @@ AUTHORS_FOR_HALF_TRUST = 30
 WALK_KM, NEIGHBOURS = 1.5, 12
 REACHES = (0.15, 0.7)
 """How far likeness carries on the map, as shares of the usual distance between two areas."""
-LANDMARKS = 1000
+LANDMARKS, THEMES = 1000, 5
 MOST_CENSUS_KERNELS = 30
 
 
@@ -33,8 +33,9 @@ class Prior:
     """The standard deviation of its logarithm."""
 
 
+MAP, CENSUS, CURVE = Prior(0.1, 1.0), Prior(0.1), Prior(0.03, 1.0)
 # Posts start small and have to earn more: with a few dozen surveyed areas they would otherwise fit noise.
-MAP, CENSUS, CURVE, POSTS = Prior(0.1, 1.0), Prior(0.1), Prior(0.03, 1.0), Prior(0.005)
+POSTS, MINOR = Prior(0.005), Prior(0.001)
 
 
 @dataclass(frozen=True)
@@ -138,12 +139,23 @@ def _of_posts(city: City, name: str) -> list[Kernel]:
     """What is written in an area and, with a map, what is written within a walk of it."""
     values = city.features[name].values
     own = Scale.of(values, city.authors).apply(values, city.authors)
-    # A few columns fit by chance more easily than many, and so they start lower.
-    prior = Prior(POSTS.median * np.clip(values.shape[1] / 20, 0.2, 1))
+    is_wide = values.shape[1] > 4 * THEMES
+    prior = POSTS if is_wide else MINOR  # A few columns fit by chance more easily than many.
     if "distance" not in city.pairs:
         return [Linear(name, prior, own)]
-    around = _over_neighbours(city, own)
-    return [Linear(name, prior, own), Linear(name, prior, around / _typical_length(around, _trust(city.authors)))]
+    around, trust = _over_neighbours(city, own), _trust(city.authors)
+    themes = _leading_directions(around) if is_wide else []
+    nearby = [(prior, around), *((MINOR, theme[:, None]) for theme in themes)]
+    return [Linear(name, prior, own), *(Linear(name, p, rows / _typical_length(rows, trust)) for p, rows in nearby)]
+
+
+def _leading_directions(values: Rows) -> Rows:
+    """The first principal components, by subspace iteration. One strong theme is easier to learn than all words."""
+    sketch = values @ np.random.default_rng(0).standard_normal((values.shape[1], 3 * THEMES), np.float32)
+    for _ in range(4):
+        sketch = values @ (values.T @ np.linalg.qr(sketch).Q)
+    directions, strengths, _ = np.linalg.svd(sketch, full_matrices=False)
+    return directions.T[strengths > 1e-4 * strengths[0]][:THEMES]
 
 
 def _of_links(city: City, name: str) -> list[Kernel]:
@@ -158,7 +170,7 @@ def _of_links(city: City, name: str) -> list[Kernel]:
     trust = _trust(3 * authors) if authors.any() else np.ones(len(city), np.float32)
     links = (links - trust @ links / trust.sum()) * trust[:, None]
     volume = _standardised(np.log1p(authors)[:, None]).astype(np.float32)
-    return [Linear(name, POSTS, links / _typical_length(links, trust)), Linear(name, Prior(POSTS.median / 5), volume)]
+    return [Linear(name, POSTS, links / _typical_length(links, trust)), Linear(name, MINOR, volume)]
 
 
 def _over_neighbours(city: City, values: NDArray[np.floating]) -> Rows:
