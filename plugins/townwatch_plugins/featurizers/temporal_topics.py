@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from townwatch_plugins.featurizers import lda
 from townwatch_plugins.featurizers.topics import TopicShares
 from townwatch_plugins.featurizers.vocabulary import common_terms
 
-MOST_TERMS, FEWEST_POSTS = 2000, 5
+MOST_POSTS, MOST_TERMS, FEWEST_POSTS = 5000, 2000, 5
 """In each partition."""
 
 
@@ -38,11 +39,12 @@ class TemporalTopics(Featurizer):
     """Topics that were new when they appeared: LDA on each partition of time, with its own vocabulary."""
 
     partition: int = option(3, "Months in each partition of time.", at_least=1, at_most=12)
-    partition_topics: int = option(20, "Topics to fit in each partition.", at_least=2, at_most=200)
+    partition_topics: int = option(30, "Topics to fit in each partition.", at_least=2, at_most=200)
     novelty: float = option(
-        0.6, "How far a topic must be from the last partition's to be kept, from 0 to 1.", at_least=0, at_most=1
+        0.5, "How far a topic must be from the last partition's to be kept, from 0 to 1.", at_least=0, at_most=1
     )
     engine: lda.Engine = option("gibbs", "gibbs suits short posts. online is gensim's, as published.")
+    sample: int = option(300_000, "The most posts to learn from. Every post counts in the features.", at_least=1)
 
     def fit(self, sample: Posts) -> Model:
         partitions = self._fit_partitions(sample)
@@ -57,16 +59,23 @@ class TemporalTopics(Featurizer):
             previous = topics
         return DatedTopics(list(appeared), terms, np.vstack(kept), appeared=appeared)
 
+    @cached_property
+    def _fitted(self) -> dict[bytes, tuple[pl.DataFrame, NDArray[np.float32]]]:
+        """By the posts that they were fitted on. Progressive validation meets the same partitions again and again."""
+        return {}
+
     def _fit_partitions(self, sample: Posts) -> list[_Partition]:
         dated = np.flatnonzero(~np.isnan(sample.times))
         months = sample.times[dated].astype("datetime64[s]").astype("datetime64[M]")
-        starts = months - months.astype(int) % self.partition
+        starts, fitted = months - months.astype(int) % self.partition, self._fitted
 
         def fit_one(start: np.datetime64) -> _Partition:
-            posts = sample.take(dated[starts == start])
-            terms = common_terms(posts, MOST_TERMS, bigrams=False, fewest_posts=FEWEST_POSTS)
-            topics = lda.fit_topics(posts.tokens.counts(terms["term"]), self.partition_topics, self.engine, self.seed)
-            return _Partition(str(months[starts == start].min()), terms, topics)
+            posts = sample.take(dated[starts == start][:MOST_POSTS])
+            if (key := posts.keys.tobytes()) not in fitted:
+                terms = common_terms(posts, MOST_TERMS, bigrams=False, fewest_posts=FEWEST_POSTS)
+                counts = posts.tokens.counts(terms["term"])
+                fitted[key] = terms, lda.fit_topics(counts, self.partition_topics, self.engine, self.seed)
+            return _Partition(str(months[starts == start].min()), *fitted[key])
 
         if partitions := [each for each in local_map(fit_one, np.unique(starts)) if len(each.terms)]:
             return partitions

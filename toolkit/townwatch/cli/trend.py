@@ -28,7 +28,7 @@ SCORES = {
 }
 
 
-@takes_options_of("featurizer")
+@takes_options_of("forecaster", "featurizer")
 def command(
     dataset: Dataset = None,
     types: Types = None,

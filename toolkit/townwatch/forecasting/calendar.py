@@ -59,7 +59,8 @@ def calendar_of(days: Days, timezone: str) -> Calendar:
     year = days.astype("datetime64[Y]")
     angle = 2 * np.pi * (days - year).astype(float) / (12 if is_monthly(days) else 365.25)
     seasons = [(wave(k * angle), 0.1 / k**1.5) for k in range(1, 7) for wave in (np.sin, np.cos)]
-    effects = seasons + ([] if is_monthly(days) else _daily_effects(days, timezone))
+    summer_weekends = [((weekdays(days) >= 5) * wave(angle), 0.04) for wave in (np.sin, np.cos)]
+    effects = seasons + ([] if is_monthly(days) else summer_weekends + _daily_effects(days, timezone))
     values, spread = zip(*effects)
     return Calendar(np.column_stack(values).astype(float), np.array(spread))
 

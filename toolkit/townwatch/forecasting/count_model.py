@@ -20,7 +20,7 @@ from townwatch.forecasting.trailing import faded_mean, faded_sum, shifted, summe
 DAILY_MEMORIES, MONTHLY_MEMORIES = (14, 0.5, 3, 60, 240), (3, 0.5, 1, 12)
 YEARS_TO_HALVE_WEIGHT = 3
 # Prior spreads, as log ratios.
-QUARTERLY_DRIFT, INTERCEPT, OWN_HISTORY, CITY_HISTORY, SERIES = 0.05, 0.05, 0.25, 0.15, 0.02
+QUARTERLY_DRIFT, INTERCEPT, OWN_HISTORY, CITY_HISTORY, SERIES = 0.04, 0.05, 0.12, 0.12, 0.02
 STEADYING_COUNT = 3
 """Added to both sides of a ratio of counts, so that one incident of a rare type is no surge."""
 
