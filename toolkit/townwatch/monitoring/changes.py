@@ -49,7 +49,8 @@ class Events(NamedTuple):
         return self.now - (self.now + self.before) * self.share(level)
 
     def variance(self, level: float | Floats) -> Floats:
-        return (self.now + self.before) * self.share(level) * (1 - self.share(level))
+        """Of the surplus. It is judged from the past alone, so that a change cannot widen its own margin."""
+        return self.before * self.share(level)
 
     def effect(self) -> Floats:
         return (np.log((self.now + 0.5) / (self.before + 0.5)) - self.log_odds) / self.size
@@ -84,9 +85,10 @@ def _test(sums: Floats, history: Floats, memory: int) -> tuple[Floats, Floats]:
         past = np.vstack([history[recent].sum(axis=0), levels[recent] @ history[recent, 0]])
         if (areas := (votes[period] > 0) & (past[0] > 0)).any():
             past = _steadied(past[:, areas])
-            found[:, period, areas] = events = _as_events(sums[period][:, areas], past[:4], past[4] / past[0])
-            levels[period] = _city_level(events)
-            moved[period, areas] = levels[period] - past[4] / past[0]
+            past_levels = past[4] / past[0]
+            found[:, period, areas] = events = _as_events(sums[period][:, areas], past[:4], past_levels)
+            levels[period] = _city_level(events, past_levels.mean())
+            moved[period, areas] = levels[period] - past_levels
     events, level, tested = Events(*found), levels[:, None], np.isfinite(found[0])
     p_values = _p_values(events, level, _wobble(events, level) + (LOOSENESS * moved) ** 2)
     return events.surplus(level) / (1 - events.share(level)) * events.size / votes, np.where(tested, p_values, np.nan)
@@ -117,15 +119,19 @@ def _as_events(now: Floats, past: Floats, past_level: Floats) -> Events:
     return Events(events, total - events, size, np.log(now[0] / past[0]) - size * past_level)
 
 
-def _city_level(events: Events) -> float:
-    """Huber's estimate, so that a change in one large area is not taken for the city's."""
+def _city_level(events: Events, usual: float) -> float:
+    """Huber's estimate. The level stays as usual unless the areas pull harder than any one of them can."""
+
+    def reach(level: float) -> Floats:
+        return np.abs(events.size) * (LARGEST_RESIDUAL * np.sqrt(events.variance(level)) + 1)
 
     def pull(level: float) -> float:
-        reach = LARGEST_RESIDUAL * np.sqrt(events.variance(level)) + 1
-        return events.size @ np.clip(events.surplus(level), -reach, reach)
+        return np.clip(events.size * events.surplus(level), -reach(level), reach(level)).sum()
 
-    effects = events.effect()[events.now + events.before > 0]
-    return _root(pull, effects.min(), effects.max()) if len(effects) else 0.0
+    eventful = events.now + events.before > 0
+    if abs(pull(usual)) <= reach(usual)[eventful].max(initial=0):
+        return usual
+    return _root(pull, events.effect()[eventful].min(), events.effect()[eventful].max())
 
 
 def _wobble(events: Events, level: Floats) -> float:
