@@ -30,6 +30,8 @@ class Method:
     name: str
     ranker: Ranker
     features: frozenset[str]
+    one_round: bool = False
+    """Saves time where a figure is a mean over many fits as it is."""
 
     @property
     def pairwise(self) -> bool:
@@ -38,7 +40,7 @@ class Method:
     def at_each_tie(self) -> list[Self]:
         """A pairwise classifier learns from different labels at each tie. Other rankers stay the same."""
         if isinstance(self.ranker, PairwiseRanker):
-            return [replace(self, ranker=replace(self.ranker, tie=tie)) for tie in TIES]
+            return [replace(self, ranker=replace(self.ranker, tie=tie), one_round=True) for tie in TIES]
         return [self] * len(TIES)
 
     def using(self, features: Iterable[str]) -> Self:
@@ -89,8 +91,8 @@ def _score_hidden(city: City, survey: Survey, rounds: list[Round], method: Metho
     rankers, city = [method.ranker], city.only(method.features)
     if method.name == "random":
         rankers = [replace(method.ranker, seed=method.ranker.seed + order) for order in range(RANDOM_ORDERS)]
-    if method.name == "random" or method.pairwise:
-        rounds = rounds[:1]  # These are fitted many times as it is.
+    if method.one_round or len(rankers) > 1:
+        rounds = rounds[:1]
     groups = []
     for rows in (fold for folds in rounds for fold in folds):
         hidden = survey.areas[rows]
