@@ -128,6 +128,10 @@ def test_a_broken_row_costs_only_itself(read):
     assert skipped == [4, 6, 7, 9]
 
 
+def test_text_that_begins_like_a_packed_file_is_text(read):
+    assert read(b"id,text\nx^2,a\n") == ([("x^2", "a", 2)], [])
+
+
 def test_a_row_is_not_empty_because_the_wanted_columns_are(read):
     assert read(b"id,text\n1,\n,\n3,c\n", ["text"]) == ([(None, 2), ("c", 4)], [])
 

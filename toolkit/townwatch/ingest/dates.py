@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from itertools import chain
 from pathlib import Path
 
@@ -19,6 +20,7 @@ SMALL, LARGE = r"(?:0?[1-9]|1[0-2])", r"(?:1[3-9]|2\d|3[01])"
 ALL_NUMBERS = r"^\s*([0-9]{1,2})[-/.]([0-9]{1,2})[-/.](\d{4}|\d\d)(?:\D|$)"
 DAY_FIRST, MONTH_FIRST = rf"^\s*{LARGE}[-/.]{SMALL}[-/.]", rf"^\s*{SMALL}[-/.]{LARGE}[-/.]"
 
+PLAUSIBLE = datetime(1800, 1, 1), datetime(2200, 1, 1)
 OFFSET = r"[-+]\d\d(?::?\d\d)?(?= \d{4}$|$)"
 FILLER_WORDS = {"t", "z", "utc", "gmt", "m", "at", "of", "st", "nd", "rd", "th"}
 SYNONYMS = {"Sept ": "Sep ", "Sept-": "Sep-", "Sept.": "Sep.", "a.m.": "AM", "p.m.": "PM"}
@@ -178,23 +180,20 @@ def _read(texts: pl.Series, spelling: str, zone: str) -> pl.DataFrame:
     else:
         moment, is_utc = pl.repeat(None, pl.len(), dtype=pl.Datetime("ms")), True
     try:
-        moments = texts.to_frame("text").select(moment=moment)
-    except pl.exceptions.PolarsError:
+        moments = texts.to_frame("text").select(moment).to_series()
+    except pl.exceptions.PolarsError:  # the user's own format may be invalid
         return _read(texts, "", zone)
-    moment = pl.when(pl.col("moment").is_between(pl.datetime(1800, 1, 1), pl.datetime(2200, 1, 1))).then("moment")
-    zoned = moment.dt.replace_time_zone("UTC").dt.convert_time_zone(zone) if is_utc else _in_zone(moment, zone)
-    return moments.select(zoned=zoned).select(
-        pl.col("zoned").dt.epoch("s").alias(UTC),
-        pl.col("zoned").dt.replace_time_zone(None).alias(LOCAL),
-        pl.when(pl.col("zoned").is_not_null()).then(monthly).alias(MONTHLY),
-    )
+    moments = moments.set(~moments.is_between(*PLAUSIBLE).fill_null(True), None)
+    zoned = moments.dt.replace_time_zone("UTC").dt.convert_time_zone(zone) if is_utc else _in_zone(moments, zone)
+    is_month = pl.select(pl.when(zoned.is_not_null()).then(monthly)).to_series()
+    return pl.DataFrame({UTC: zoned.dt.epoch("s"), LOCAL: zoned.dt.replace_time_zone(None), MONTHLY: is_month})
 
 
-def _in_zone(local: pl.Expr, zone: str) -> pl.Expr:
+def _in_zone(local: pl.Series, zone: str) -> pl.Series:
     """An hour that comes twice is taken the first time. One that the clocks skipped is read an hour later."""
-    return pl.coalesce(
-        (local + pl.duration(hours=hours, time_unit="ms")).dt.replace_time_zone(
-            zone, ambiguous="earliest", non_existent="null"
-        )
-        for hours in (0, 1)
-    )
+
+    def zoned(times: pl.Series) -> pl.Series:
+        return times.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
+
+    found = zoned(local)
+    return found if found.count() == local.count() else found.fill_null(zoned(local.dt.offset_by("1h")))

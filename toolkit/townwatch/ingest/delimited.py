@@ -23,6 +23,8 @@ _IS_EMPTY = pl.all_horizontal(pl.exclude(LINE).is_null())
 
 
 class Delimited:
+    """The separator and the header are those that fit the first rows best."""
+
     def __init__(self, source: Source, expected: Collection[str]) -> None:
         csv.field_size_limit(2 * RECORD_LIMIT)
         self._source, start = source, source.file.start
@@ -66,8 +68,9 @@ class Delimited:
             if rows:
                 schema = {**dict.fromkeys(self.columns, pl.String), LINE: pl.Int64}
                 parts.append(without_filler(pl.DataFrame(rows, schema, orient="row"), columns))
-            block, reach, at_end = "".join(lines[used:]).encode() + block[stop:], 2 * reach, stop == len(block)
-            if at_end:
+            unread = block[stop:]
+            block, reach = "".join(lines[used:]).encode() + unread, 2 * reach
+            if not unread:
                 break
         if parts:
             yield pl.concat(parts)
@@ -83,7 +86,10 @@ class Delimited:
     def _quickly(self, block: bytes, columns: Sequence[str]) -> pl.DataFrame:
         def read(names: Sequence[str]) -> pl.DataFrame:
             schema = dict.fromkeys(self.columns, pl.String)
-            table = pl.scan_csv(block, has_header=False, separator=self.separator, schema=schema, null_values="")
+            # Behind a line ending, or Polars would take a first cell such as "x^2" for compressed data.
+            table = pl.scan_csv(
+                b"\n" + block, skip_lines=1, has_header=False, separator=self.separator, schema=schema, null_values=""
+            )
             return table.select(map(exactly, names)).collect()
 
         batch, lines = read(columns), block.count(b"\n")
@@ -137,7 +143,7 @@ class Delimited:
 
 def exactly(name: str) -> pl.Expr:
     """The column with this name, even if the name is "*" or looks like a pattern."""
-    return pl.col(f"^{pl.escape_regex(name)}$")
+    return pl.col(f"^{pl.escape_regex(name)}$" if name.startswith(("*", "^")) else name)
 
 
 def without_filler(batch: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:

@@ -25,7 +25,7 @@ CHUNK = 4 << 20
 HEAD = 1 << 17
 DEEPEST_PACKING = 4
 ZIP = b"PK\x03\x04"
-DAMAGE: tuple[type[Exception], ...] = (
+DAMAGE: Any = (
     OSError,
     RuntimeError,
     EOFError,

@@ -82,7 +82,7 @@ class Scale:
         """The point of each answer that is understood, or None for one that declines to answer."""
         own = {plain(answer): rank / (len(self.answers) - 1) for rank, answer in enumerate(self.answers)}
         words = {text: " ".join(re.findall(r"[^\W\d_]+", re.sub("['’]", "", text.casefold()))) for text in texts}
-        levels = {text: level for text in texts if not own and (level := _level(words[text]))}
+        levels = {text: known for text in texts if not own and (known := _level(words[text]))}
         offered = {(family, abs(level)) for family, level in levels.values()}
         points: dict[str, float | None] = {}
         for text in texts:

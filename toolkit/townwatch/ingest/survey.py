@@ -70,6 +70,11 @@ def ingest_survey(
         respondent, weight = table.find((), respondent), table.find((), weight)
         point = table.find(LATITUDE, lat_field), table.find(LONGITUDE, lon_field)
         rows = _placed(workspace, directory, table, id_field, point, [*columns, respondent, weight])
+        if rows.is_empty():
+            raise TownwatchError(
+                f"no row of {table.name} can be placed: {table.source.reasons()}.",
+                "name the columns with --lat-field and --lon-field, or with --id-field",
+            )
         numbers = Numbers(rows, table.separator, decimal, missing)
         name, reliability, agreement = (name or measure or columns[0]).strip(), None, None
         if measure:
