@@ -19,7 +19,7 @@ import polars as pl
 import townwatch as tw
 
 DAYS = np.arange("2019-01-01", "2023-01-01", dtype="datetime64[D]")
-LIVE_THEMES, THEME_DAYS, THEME_WORDS, POST_WORDS = 16, 180, 30, 8
+LIVE_THEMES, THEME_DAYS, THEME_WORDS, POST_WORDS = 24, 180, 30, 8
 
 
 @contextmanager
@@ -35,7 +35,7 @@ def saved(workspace: tw.Workspace, rows: pl.DataFrame) -> Path:
 
 def synthetic_counts(tension: np.ndarray, types: int, random: np.random.Generator) -> pl.DataFrame:
     """Each day's counts follow the tension of the day before."""
-    level = np.exp(0.15 * np.roll(tension, 1) + 0.1 * (DAYS.astype(int) % 7 < 3))
+    level = np.exp(0.2 * np.roll(tension, 1) + 0.1 * (DAYS.astype(int) % 7 < 3))
     return pl.concat(
         pl.DataFrame({"date": DAYS, "type": f"type {n}", "count": random.poisson(200 / n * level)})
         for n in range(1, types + 1)
@@ -43,7 +43,7 @@ def synthetic_counts(tension: np.ndarray, types: int, random: np.random.Generato
 
 
 def drifting_posts(tension: np.ndarray, per_day: int, random: np.random.Generator) -> pl.DataFrame:
-    """Each post is on one of 16 themes, and each theme gives way to one with new words after six months.
+    """Each post is on one of 24 themes, and each theme gives way to one with new words after six months.
 
     Talk of the first theme, whatever its words are at the time, rises with tension.
     """
@@ -74,7 +74,7 @@ def drift() -> None:
         tension = random.normal(size=len(DAYS))
         with scratch() as workspace:
             tw.ingest_incidents(workspace, saved(workspace, synthetic_counts(tension, 1, random)))
-            tw.ingest_posts(workspace, [saved(workspace, drifting_posts(tension, 60, random))])
+            tw.ingest_posts(workspace, [saved(workspace, drifting_posts(tension, 300, random))])
             for classifier in ("counts", "svc"):
                 compared = {"features": ["temporal_topics"], "compare": [["topics"]], "classifier": classifier}
                 result = tw.trend(workspace, types=["total"], lags=[1], **progressive, **compared)

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-WORDS = ["river", "market", "bridge", "garden", "school", "church", "bakery", "cinema", "museum", "harbour", "station", "library"]
+WORDS = ["river", "market", "bridge", "garden", "school", "church", "bakery", "cinema", "museum", "harbour"]
 
 
 class Town:

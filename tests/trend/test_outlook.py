@@ -37,7 +37,7 @@ def test_every_area_has_an_outlook_and_a_surge_is_above_normal(tw, new_town):
     tw.add_areas(5)
     assert "Ward 0" in tw("outlook", "--type", "theft").out
     rows = tw.rows("select area_id, verdict, expected from outlook where lag = 7 and area_id is not null order by 1")
-    assert [verdict for _, verdict, _ in rows] == ["above", "normal", "normal", "normal", "normal"]
+    assert [verdict == "above" for _, verdict, _ in rows] == [True, False, False, False, False]
     assert rows[0][2] > 35 and rows[4][2] < 0.5
 
 

@@ -46,7 +46,7 @@ def command(
         result,
         f"Added {counted(result['added'], 'row')}, updated {result['updated']:,} and skipped {result['skipped']:,}.",
         f"{result['dataset']} has {counted(result['incidents'], 'incident')} of {counted(result['types'], 'type')}"
-        f" from {result['first_day']} to {result['last_day']}, {result['with_coordinates']:,} of them with coordinates.",
+        f" from {result['first_day']} to {result['last_day']}, {result['with_coordinates']:,} with coordinates.",
         f"There are no rows for {gaps}, which forecasts treat as gaps, not zeros." if result["gaps"] else None,
         "Next: tw outlook, or tw trend",
     )

@@ -19,6 +19,8 @@ from townwatch.forecasting.trailing import faded_mean, faded_sum, shifted, summe
 # Half-lives. The level has the first, and the others are compared with it.
 DAILY_MEMORIES, MONTHLY_MEMORIES = (14, 0.5, 3, 60, 240), (3, 0.5, 1, 12)
 YEARS_TO_HALVE_WEIGHT = 3
+FREE_PARAMETERS = 12
+"""Roughly, once the priors have had their say."""
 # Prior spreads, as log ratios.
 QUARTERLY_DRIFT, INTERCEPT, OWN_HISTORY, CITY_HISTORY, SERIES = 0.04, 0.05, 0.12, 0.12, 0.02
 STEADYING_COUNT = 3
@@ -139,7 +141,9 @@ class CountModel:
         # Totals that overlap are not separate evidence.
         weights = self._models.weights(days) / len(offsets)
         mean = np.exp(offset + inputs @ regress(inputs[days], outcomes[days], offset[days], spread, weights))
-        return Counts(mean, dispersion_of(outcomes[days], mean[days]))
+        # A model fits its own history more closely than it will the future, above all a short history.
+        inflation = 1 + 2 * FREE_PARAMETERS / max(len(days) / len(offsets), 2 * FREE_PARAMETERS)
+        return Counts(mean, dispersion_of(outcomes[days], mean[days], inflation))
 
 
 def log_ratio(counts: Floats, expected: Floats) -> Floats:

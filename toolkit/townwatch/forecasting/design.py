@@ -97,8 +97,9 @@ def _daily_posts(workspace: Workspace, feed: Feed, timeline: Timeline) -> DailyP
     )[0]
     if first is None:
         raise TownwatchError("the workspace has no posts with dates.", "run tw ingest posts FILE")
+    few = f"only {shared}" if shared else "no"
     raise TownwatchError(
-        f"the posts ({first} to {last}) and the incidents ({feed.span}) share {f'only {shared}' if shared else 'no'} dates.",
+        f"the posts ({first} to {last}) and the incidents ({feed.span}) share {few} dates.",
         "ingest both for the same dates, or forecast without posts: tw trend --features calendar",
     )
 

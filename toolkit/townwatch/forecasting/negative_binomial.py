@@ -73,11 +73,11 @@ class Counts:
         return (self.chance_above(count) <= 1 - TAIL) & (self.chance_above(count - 1) > TAIL)
 
 
-def dispersion_of(counts: Floats, means: Floats) -> float:
+def dispersion_of(counts: Floats, means: Floats, inflation: float = 1) -> float:
     """The dispersion at which the squared residuals, with outliers tamed, are on average as large as expected."""
     if not len(counts):
         return 0.1
-    squares, dispersion = (counts - means) ** 2, 0.01
+    squares, dispersion = inflation * (counts - means) ** 2, 0.01
     for _ in range(8):
         variance = means + dispersion * means**2
         weights = (means / np.maximum(variance, 1e-9)) ** 2
