@@ -35,7 +35,8 @@ def test_the_map_switches_zooms_and_drags(studied, serve, page):
     page.goto(str(serve().base_url))
     for switch, note in (("Uncertainty", "±"), ("Above or below expected", "expected")):
         page.get_by_role("link", name=switch).click()
-        assert page.get_by_label(note).first.get_attribute("href").startswith("/area")
+        page.locator(".switch [aria-current]", has_text=switch).wait_for()
+        assert note in page.locator(".map a[aria-label]").first.get_attribute("aria-label")
 
     area = page.locator(".map a").first
     before = area.bounding_box()
@@ -70,7 +71,7 @@ def test_names_and_posts_are_never_markup(marked_up, markup, serve, page):
     page.wait_for_url("**/area?*")
     assert page.locator("h1").inner_text() == markup
     assert markup in page.locator(".posts li").first.inner_text()
-    assert page.locator(".posts mark").first.inner_text() == "Larkmead Library"
+    assert page.locator(".posts mark").last.inner_text() == "Larkmead Library"
     page.get_by_text("All posts in").click()
     assert markup in page.locator("td.col-text").first.inner_text()
 

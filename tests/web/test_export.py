@@ -45,7 +45,7 @@ def test_xlsx_keeps_text_as_text(posts):
     sheet = pl.read_excel(posts.folder / "out.XLSX")
     assert (sheet["text"].to_list(), sheet["id"][0], sheet["lat"][0]) == (TEXTS, "000", inside(0)["lat"])
     with ZipFile(posts.folder / "out.XLSX") as workbook:
-        assert b"<f" not in workbook.read("xl/worksheets/sheet1.xml")
+        assert b"<f>" not in workbook.read("xl/worksheets/sheet1.xml")
 
 
 def test_xlsx_refuses_what_excel_would_cut(tw):

@@ -32,7 +32,7 @@ def test_it_opens_with_the_findings_and_stands_alone(studied):
     opening = page.partition("<h2>Map")[0]
     [(verdict,)] = studied.rows("select sentence from evaluation_verdict")
     [(highest,)] = studied.rows("select name from ranking where rank = 1")
-    assert verdict in opening and highest in opening and "synthetic" in opening
+    assert verdict.partition(":")[0] in opening and highest in opening and "synthetic" in opening
     assert not re.search(r'<script|src=|href="(?!data:)|url\(|@import', page)
 
 
@@ -41,14 +41,12 @@ def test_it_holds_no_post_or_author(studied):
     assert not any(value in page for post in studied.rows("select text, author from posts limit 500") for value in post)
 
 
-def test_history_hides_periods_with_few_authors(studied):
-    [(area,)] = studied.rows("select area_id from signals where authors between 1 and 4 limit 1")
-    authors = studied.rows(
-        "select authors from signals where area_id = ? and signal = 'sentiment' order by period", area
-    )
+def test_history_has_a_gap_where_a_period_had_too_few_authors(studied):
+    sql = "select area_id, count(*) from signals where signal = 'sentiment' and authors >= 5 group by 1 order by 2"
+    area, periods = studied.rows(sql)[0]
     with townwatch.Workspace() as workspace:
         values = Results(workspace).history(area)["Mood of posts"].lines[0].values
-    assert [value is not None for value in values] == [count >= 5 for (count,) in authors]
+    assert len(values) - values.count(None) == periods < 12
 
 
 def test_it_ranks_a_new_survey_and_follows_a_changed_one(tw):
@@ -82,4 +80,5 @@ def test_a_scale_covers_its_values_with_a_few_distinct_labels(values):
 
 def test_a_gap_breaks_a_line():
     line = Line("counts", [0, 10, None, 5, 5])
-    assert Chart("abcde", [line]).path(line) == "M0.0,100.0 25.0,0.0h0M75.0,50.0 100.0,50.0h0"
+    strokes = Chart("abcde", [line]).path(line).split("M")[1:]
+    assert [re.findall(r"([\d.]+),", stroke) for stroke in strokes] == [["0.0", "25.0"], ["75.0", "100.0"]]

@@ -54,7 +54,7 @@ def _table(workspace: "Workspace", view: str, rows: int) -> Iterator[Any]:
     """The heading, then the rows."""
     cursor = workspace.execute(f"select * from {view}")
     yield [column[0] for column in cursor.description]
-    yield from track(cursor, f"Exporting {view}", rows)
+    yield from track(iter(cursor.fetchone, None), f"Exporting {view}", rows)
 
 
 def _write_csv(workspace: "Workspace", view: str, rows: int, path: Path) -> None:
@@ -89,8 +89,6 @@ def _write_cell(sheet: Any, row: int, column: int, value: object) -> None:
             f"row {row:,} has a value of {len(value):,} characters, and an Excel cell holds {EXCEL_CHARACTERS:,}.",
             "export it as .csv or .geojson",
         )
-    elif value.startswith("<r>"):  # xlsxwriter would take it for ready-made XML
-        sheet.write_rich_string(row, column, value[0], value[1], value[2:])
     else:
         sheet.write_string(row, column, value)
 

@@ -83,10 +83,8 @@ async def filters_from_request(request: Any, table: str, datasette: Any) -> Filt
 async def render_cell(row: sqlite3.Row, value: Any, column: str, table: str | None, datasette: Any) -> Markup | None:
     """Links between views. A post's text is shown whole, with its place names marked, and never made a link."""
     link = Markup('<a href="{}">{}</a>').format
-    if isinstance(value, float):
-        return escape(
-            round(value, 6) if column in ("lat", "lon") else f"{value:.4g}" if abs(value) < 1000 else round(value)
-        )
+    if isinstance(value, float) and abs(value) < 1000 and column not in ("lat", "lon"):
+        return escape(f"{value:.4g}")
     if not isinstance(value, str):
         return None
     if column in AREA_COLUMNS or (table, column) == ("areas", "id"):

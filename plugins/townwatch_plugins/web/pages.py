@@ -29,7 +29,9 @@ MENU = {
     f"/{DATABASE}/posts": (None, "Posts"),
     f"/{DATABASE}": (None, "Data"),
 }
-MENTIONS = "select start_char, end_char, outcome from mentions where post_id = ? order by start_char"
+MENTIONS = (
+    "select start_char, end_char, outcome from mentions where post_id = ? and outcome != 'ordinary_phrase' order by 1"
+)
 
 
 class Pages:
@@ -91,11 +93,8 @@ class SiteResults(Results):
 
     def incident_types(self) -> Rows:
         """The commonest first."""
-        return self.workspace.records(
-            "select dataset, type from daily_counts group by dataset, type"
-            " order by dataset != coalesce(?, 'crime'), dataset, type != 'total', sum(count) desc",
-            self.forecast_dataset,
-        )
+        sql = "select dataset, type from daily_counts group by dataset, type order by type != 'total', sum(count) desc"
+        return self.workspace.records(sql)
 
     def topics(self) -> Rows:
         """Each with its mean share, and the area where it is strongest among those with enough authors."""

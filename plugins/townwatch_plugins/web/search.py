@@ -16,7 +16,7 @@ SECONDS_BETWEEN_LOOKS = 1
 class SearchIndex:
     def __init__(self, workspace: Path) -> None:
         self._db = sqlite3.connect(":memory:", uri=True, isolation_level=None, check_same_thread=False)
-        self._db.execute("pragma temp_store = memory")
+        self._db.executescript("pragma temp_store = memory; pragma secure_delete = on")
         self._db.execute("attach ? as workspace", [f"{workspace.absolute().as_uri()}?mode=ro"])
         self._db.execute(
             "create virtual table words using fts5"

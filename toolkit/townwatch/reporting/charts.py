@@ -8,13 +8,15 @@ from typing import Any
 
 
 class Scale:
-    """An axis that covers the values, with round ticks. None is ignored."""
+    """An axis that covers the values, with round ticks. None is ignored. An axis from 0 has no margin there."""
 
-    def __init__(self, *groups: Iterable[float | None]) -> None:
+    def __init__(self, *groups: Iterable[float | None], margin: float = 0) -> None:
         values = [value for group in groups for value in group if value is not None] or [0]
         low, high = min(values), max(values)
         if math.isclose(low, high, abs_tol=1e-9):
             high += max(abs(low) / 10, 1)
+        spare = margin * (high - low)
+        low, high = low and low - spare, high + spare
         power = 10 ** math.floor(math.log10((high - low) / 5))
         step = next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= (high - low) / 5)
         self.ticks = [number * step for number in range(math.ceil(low / step), math.floor(high / step) + 1)]
@@ -47,9 +49,8 @@ class Chart:
     from_zero: bool = False
 
     def __post_init__(self) -> None:
-        self.scale = Scale(
-            *(line.values for line in self.lines), *filter(None, self.band), [0] if self.from_zero else []
-        )
+        groups = [*(line.values for line in self.lines), *filter(None, self.band), [0] if self.from_zero else []]
+        self.scale = Scale(*groups, margin=0.06)
 
     def x(self, position: int) -> float:
         return round(100 * position / (len(self.labels) - 1), 2) if len(self.labels) > 1 else 50

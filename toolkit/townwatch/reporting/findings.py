@@ -33,11 +33,11 @@ def findings(results: "Results") -> dict[str, str]:
 def _ranking(results: "Results") -> list[str]:
     if not (names := [row["name"] for row in results.ranking]):
         return []
-    named, measure = min(NAMED, len(names) // 2), words(results.summary("rank")["measure"])
+    named, measure = min(NAMED, (len(names) + 1) // 2), words(results.summary("rank")["measure"])
     return [
         f"On {measure}, {joined(names[:named])} rank highest, and {joined(names[::-1][:named])} lowest.",
-        f"The survey covers {len(results.surveyed):,} of the {len(names):,} areas."
-        + (" The rest are estimates." if len(results.surveyed) < len(names) else ""),
+        f"The survey covers {len(results.surveyed):,} of the {len(names):,} areas"
+        + (", and the rest are estimated." if len(results.surveyed) < len(names) else "."),
     ]
 
 
@@ -102,7 +102,7 @@ def _changes(results: "Results") -> list[str]:
         sentences = ["No area changed by more than chance, or the city as a whole, would explain."]
     else:
         areas, latest = {alert["area_id"] for alert in results.alerts}, results.alerts[0]["period"]
-        names = dict.fromkeys(results.names[alert["area_id"]] for alert in results.alerts if alert["period"] == latest)
+        names = dict.fromkeys(alert["name"] for alert in results.alerts if alert["period"] == latest)
         sentences = [
             f"{counted(len(areas), 'area')} changed by more than chance, or the city as a whole, would explain.",
             f"The latest, in {latest}: {listed(names, NAMED)}.",
@@ -111,14 +111,17 @@ def _changes(results: "Results") -> list[str]:
 
 
 def _outlook(results: "Results") -> list[str]:
-    for row in results.view("outlook", type="total", area_id=None):
+    if weeks := results.view("outlook", type="total", area_id=None):
+        row = min(weeks, key=lambda week: week["lag"])
         expected, low, high = (number(round(row[name])) for name in ("expected", "low", "high"))
         return [
             f"From {day(row['first_day'])} to {day(row['day'])}, expect {expected} incidents (likely {low} to {high}).",
             f"That is {'about' if row['verdict'] == 'normal' else row['verdict']} normal for the time of year.",
         ]
+    if not results.forecast_series:
+        return []
     return [
-        f"The chance of more incidents for {day(row['day'])} than for {day(row['made_on'])}"
+        f"The chance of more incidents ({row['type']}) for {day(row['day'])} than for {day(row['made_on'])}"
         f" is {percent(row['probability_up'])}."
-        for row in results.view("forecasts", type="total", command="trend")[:1]
+        for row in results.view("forecasts", **results.forecast_series, command="trend")[:1]
     ]

@@ -1,7 +1,7 @@
 """Choropleths drawn from the areas' own polygons."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import quantiles
 from typing import TYPE_CHECKING, Any
@@ -100,10 +100,11 @@ def layers(ranking: Sequence[Mapping[str, Any]], above_expected: Sequence[Mappin
 
 
 def _score(ranking: Sequence[Mapping[str, Any]]) -> Layer:
+    scores = {row["area_id"]: row["score"] for row in ranking}
     return Layer(
         "Score",
         "Darker areas score higher. Each colour holds about a fifth of the areas.",
-        *_fifths({row["area_id"]: row["score"] for row in ranking}, YELLOW_TO_BLUE),
+        *_classes(scores, scores.values(), YELLOW_TO_BLUE),
         {row["area_id"]: f"rank {row['rank']:,}, score {number(row['score'])}" for row in ranking},
     )
 
@@ -114,7 +115,7 @@ def _uncertainty(ranking: Sequence[Mapping[str, Any]]) -> Layer:
     return Layer(
         "Uncertainty",
         "How far either side of the score a survey might land. Darker areas are less certain.",
-        *_fifths(margins, PALE_TO_PURPLE),
+        *_classes(margins, [min(margins.values(), default=0), max(margins.values(), default=0)], PALE_TO_PURPLE),
         {row["area_id"]: f"score {number(row['score'])} ± {number(margins[row['area_id']])}" for row in rows},
     )
 
@@ -136,9 +137,12 @@ def _expected(rows: Sequence[Mapping[str, Any]]) -> Layer:
     )
 
 
-def _fifths(values: Mapping[str, float], palette: Sequence[str]) -> tuple[list[tuple[str, str]], dict[str, str]]:
-    """A legend of the classes that have areas, and each area's colour."""
-    cuts = quantiles(values.values(), n=len(palette)) if len(values) > 1 else []
+def _classes(
+    values: Mapping[str, float], bounds: Collection[float], palette: Sequence[str]
+) -> tuple[list[tuple[str, str]], dict[str, str]]:
+    """A legend of the colours in use, and each area's colour. The colours divide `bounds` evenly."""
+    cuts = quantiles(bounds, n=len(palette), method="inclusive") if len(values) > 1 else []
     colours = {area: palette[bisect_right(cuts, value)] for area, value in values.items()}
-    classes = {colour: [values[area] for area in values if colours[area] == colour] for colour in palette}
-    return [(colour, f"{number(min(of))} to {number(max(of))}") for colour, of in classes.items() if of], colours
+    members = {colour: [values[area] for area in values if colours[area] == colour] for colour in palette}
+    ends = {colour: dict.fromkeys((number(min(of)), number(max(of)))) for colour, of in members.items() if of}
+    return [(colour, " to ".join(labels)) for colour, labels in ends.items()], colours

@@ -58,7 +58,8 @@ def _rank_and_evaluate(workspace: "Workspace") -> None:
             townwatch.rank(workspace)
         if not steps.summary("evaluate"):
             log.info("First running tw evaluate (it has not run yet).")
-            townwatch.evaluate(workspace, **{name: steps.last_settings("rank")[name] for name in SHARED_SETTINGS})
+            ranked = steps.last_settings("rank")
+            townwatch.evaluate(workspace, ranked["classifier"], **{name: ranked[name] for name in SHARED_SETTINGS})
     except TownwatchError as error:
         log.warning("Left out of the report: %s", error)
 

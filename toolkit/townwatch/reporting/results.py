@@ -4,10 +4,9 @@ import json
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from townwatch.privacy import FEWEST_AUTHORS
 from townwatch.reporting import maps
 from townwatch.reporting.charts import Chart, Line
-from townwatch.reporting.wording import signal_name
+from townwatch.reporting.wording import setting, signal_name, words
 
 if TYPE_CHECKING:
     from townwatch.workspace import Workspace
@@ -63,8 +62,10 @@ class Results:
         return [*self.summary("rank").get("notes", []), *filter(None, warnings)]
 
     @cached_property
-    def forecast_dataset(self) -> str | None:
-        return self.workspace.value("select dataset from forecasts")
+    def forecast_series(self) -> dict[str, str] | None:
+        """The dataset and type that the forecasts are chiefly about."""
+        sql = "select dataset, type from forecasts order by command != 'trend', type != 'total' limit 1"
+        return next(iter(self.workspace.records(sql)), None)
 
     @cached_property
     def layers(self) -> dict[str, maps.Layer]:
@@ -77,7 +78,9 @@ class Results:
     @cached_property
     def alerts(self) -> Rows:
         """The latest first, and within a period the surest."""
-        return self.workspace.records("select * from alerts order by period desc, q_value, area_id, signal")
+        return self.workspace.records(
+            "select alerts.*, name from alerts join areas on id = area_id order by period desc, q_value, id, signal"
+        )
 
     def most_biased(self, count: int) -> Rows:
         """The bands of the variables along which the ranker errs most."""
@@ -103,16 +106,20 @@ class Results:
         return charts
 
     def history(self, area: str) -> dict[str, Chart]:
-        """A chart for each signal. Periods with too few authors are gaps."""
-        rows = self.workspace.records("select * from signals where area_id = ? order by signal, period", area)
+        """A chart for each signal. The view leaves out periods with too few authors, and they show as gaps."""
+        by_signal: dict[str, dict[str, Any]] = {}
+        for row in self.view("signals", area_id=area):
+            by_signal.setdefault(row["signal"], {})[row["period"]] = row
         charts = {}
-        for signal in dict.fromkeys(row["signal"] for row in rows):
-            own = [row for row in rows if row["signal"] == signal]
-            values = [row["value"] if (row["authors"] or FEWEST_AUTHORS) >= FEWEST_AUTHORS else None for row in own]
-            lines = [Line("this area", values), Line("the city", [row["city"] for row in own], "reference")]
-            alerts = {position: row["value"] for position, row in enumerate(own) if row["is_alert"]}
-            if any(value is not None for value in values):
-                charts[signal_name(signal)] = Chart([row["period"] for row in own], lines, marks=alerts)
+        for signal, found in sorted(by_signal.items()):
+            shown = _periods(min(found), max(found))
+            rows = [found.get(period, {}) for period in shown]
+            lines = [
+                Line("this area", [row.get("value") for row in rows]),
+                Line("the city", [row.get("city") for row in rows], "reference"),
+            ]
+            alerts = {position: row["value"] for position, row in enumerate(rows) if row.get("is_alert")}
+            charts[signal_name(signal)] = Chart(shown, lines, marks=alerts)
         return charts
 
     @cached_property
@@ -139,5 +146,18 @@ class Results:
             ),
         }
 
-    def settings(self) -> Rows:
-        return [step | {"settings": json.loads(step["settings"])} for step in self.view("steps")]
+    def settings(self) -> dict[str, str]:
+        """Each step's settings in words, without those that were left unset."""
+        described = {}
+        for step in self.view("steps"):
+            chosen = {name: value for name, value in json.loads(step["settings"]).items() if value not in (None, [])}
+            described[step["name"]] = "; ".join(f"{words(name)}: {setting(value)}" for name, value in chosen.items())
+        return described
+
+
+def _periods(first: str, last: str) -> list[str]:
+    """Every year, quarter or month from one to the other."""
+    parts = ["-Q1", "-Q2", "-Q3", "-Q4"] if "Q" in first else [f"-{month:02}" for month in range(1, 13)]
+    years = range(int(first[:4]), int(last[:4]) + 1)
+    periods = (f"{year}{part}" for year in years for part in (parts if "-" in first else [""]))
+    return [period for period in periods if first <= period <= last]

@@ -1,5 +1,6 @@
 """Numbers and names as a reader outside the trade would have them."""
 
+import math
 from collections.abc import Iterable
 from datetime import date
 
@@ -21,14 +22,14 @@ METHODS = {
 SIGNALS = {"sentiment": "Mood of posts", "crime_talk": "Talk of crime and disorder", "estimate": "Estimate from posts"}
 
 
-def number(value: float | None, sign: str = "") -> str:
-    """About three figures. With `sign` "+", a rise shows its plus."""
+def number(value: float | None, sign: str = "", most_decimals: int = 6) -> str:
+    """Two or three figures. With `sign` "+", a rise shows its plus."""
     if value is None:
         return "–"
     decimals = 0 if isinstance(value, int) or abs(value) >= 100 else 1 if abs(value) >= 10 else 2
     if 0 < abs(value) < 0.01:
-        decimals = 3
-    return f"{value:{sign}z,.{decimals}f}".replace("-", "−")
+        decimals = 1 - math.floor(math.log10(abs(value)))
+    return f"{value:{sign}z,.{min(decimals, most_decimals)}f}".replace("-", "−")
 
 
 def percent(share: float | None) -> str:
@@ -49,6 +50,12 @@ def day(iso: str) -> str:
 def words(name: str) -> str:
     """A column's name as words: "helpful neighbors"."""
     return name.replace("_", " ")
+
+
+def setting(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(setting, value))
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
 def signal_name(signal: str) -> str:

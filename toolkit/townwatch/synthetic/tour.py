@@ -43,7 +43,7 @@ class Demo(TypedDict):
 def demo(folder: str | Path = "tw-demo", *, small: bool = False, plugins: Plugins | None = None) -> Demo:
     """Generate a synthetic city in a folder of its own, and study it. A second run picks up where the first got to."""
     folder = Path(folder)
-    city = SyntheticCity(36, 6_000, surveyed=0.6) if small else SyntheticCity()
+    city = SyntheticCity(50, 12_000, surveyed=0.5) if small else SyntheticCity()
     _generate(city, folder)
     with tw.Workspace.create(folder / "tw.db", plugins=plugins) as workspace:
         with workspace.transaction():
