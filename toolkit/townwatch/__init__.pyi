@@ -23,6 +23,7 @@ from .ingest.areas import ingest_areas as ingest_areas
 from .ingest.covariates import ingest_covariates as ingest_covariates
 from .ingest.incidents import ingest_incidents as ingest_incidents
 from .ingest.places import ingest_places as ingest_places
+from .ingest.post_format import Deletion as Deletion
 from .ingest.post_format import Post as Post
 from .ingest.post_format import Reader as Reader
 from .ingest.posts import ingest_posts as ingest_posts
