@@ -36,7 +36,7 @@ def test_records_and_their_lines_survive_any_layout_and_cut(layout, records, chu
     with patch("townwatch.ingest.files.CHUNK", chunk), patch("townwatch.ingest.files.HEAD", 30 + chunk):
         found = [pair for piece in record_texts(File("f", io.BytesIO(content))) for pair in zip(*piece)]
     assert [parse(text) for _, text in found] == records
-    assert all(text.split(b"\n")[0] in content.split(b"\n")[line - 1] for line, text in found)
+    assert all(text.splitlines()[0] in content.split(b"\n")[line - 1] for line, text in found)
 
 
 KEYS = st.sampled_from(["id", "text", "user", "data", "date", "lat", "feed", "tweet", "delete"])

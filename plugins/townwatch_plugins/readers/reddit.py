@@ -20,7 +20,7 @@ class Reddit:
 
     def read(self, record: Record) -> Iterator[Post]:
         is_comment = record.get("body") is not None
-        parts = [record["body"]] if is_comment else [record["title"], record.get("selftext")]
+        parts = [record["body"]] if is_comment else [record["title"], record.get("selftext") or ""]
         name = ("t1_" if is_comment else "t3_") + str(record["id"]).rpartition("_")[2]
         yield Post(
             id=name,

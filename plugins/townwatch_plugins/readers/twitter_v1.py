@@ -13,9 +13,11 @@ NOTICES = {"delete", "scrub_geo", "limit", "status_withheld", "user_withheld", "
 
 class TwitterV1:
     def recognises(self, record: Record) -> bool:
+        if _is_tweet(record):
+            return True
         if len(record) == 1 and not NOTICES.isdisjoint(record):
             return isinstance(next(iter(record.values())), dict | list)
-        return _is_tweet(record) or any(map(_is_tweet, _page(record))) or "search_metadata" in record
+        return "search_metadata" in record or any(map(_is_tweet, _page(record)))
 
     def read(self, record: Record) -> Iterator[Post | Deletion]:
         if "user" in record:
@@ -41,25 +43,31 @@ def _page(record: Record) -> list[Record]:
 
 def read_tweet(tweet: Record) -> Post:
     """Also for the formats that embed a v1.1 tweet."""
-    user, original = tweet.get("user") or {}, tweet.get("retweeted_status") or {}
-    lat, lon = lat_lon(dig(tweet, "coordinates", "coordinates") or (dig(tweet, "geo", "coordinates") or [])[::-1])
+    get = tweet.get
+    user, original, place = get("user") or {}, get("retweeted_status"), get("place")
+    lat, lon = _point(tweet) if get("coordinates") or get("geo") else (None, None)
     return Post(
-        id=id_of(tweet) or "",
+        id=id_of(tweet) or tweet["id"],
         text=unescaped(_full_text(original or tweet)),
         author=id_of(user),
         created_at=_time(tweet["created_at"]),
         lat=lat,
         lon=lon,
         is_repost=bool(original),
-        place_box=_box(dig(tweet, "place", "bounding_box", "coordinates")),
-        language=tweet.get("lang"),
+        place_box=_box(dig(place, "bounding_box", "coordinates")) if place else None,
+        language=get("lang"),
         author_location=user.get("location"),
-        reply_to=id_of(tweet, "in_reply_to_status_id"),
-        thread=tweet.get("conversation_id_str"),
+        reply_to=get("in_reply_to_status_id_str") or as_id(get("in_reply_to_status_id")),
+        thread=get("conversation_id_str"),
         handle=user.get("screen_name"),
-        repost_of=id_of(original),
-        repost_author=id_of(original.get("user") or {}),
+        repost_of=id_of(original) if original else None,
+        repost_author=id_of(original.get("user") or {}) if original else None,
     )
+
+
+def _point(tweet: Record) -> tuple[float | None, float | None]:
+    """The older `geo` has its latitude first."""
+    return lat_lon(dig(tweet, "coordinates", "coordinates") or (dig(tweet, "geo", "coordinates") or [])[::-1])
 
 
 def id_of(record: Record, key: str = "id") -> str | None:
@@ -68,7 +76,8 @@ def id_of(record: Record, key: str = "id") -> str | None:
 
 
 def _full_text(tweet: Record) -> str:
-    return dig(tweet, "extended_tweet", "full_text") or tweet.get("full_text") or tweet["text"]
+    whole = tweet.get("extended_tweet") or tweet
+    return whole.get("full_text") or tweet["text"]
 
 
 def _time(text: str) -> datetime:

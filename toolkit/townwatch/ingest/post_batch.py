@@ -13,13 +13,17 @@ from townwatch.ingest.sources import LINE
 from townwatch.window import Window
 
 PLAIN = "plain"
+TEXTS = ["id", "text", "source", "place_box", "language", "author_location", "reply_to", "thread"]
+HASHED = ["author", "handle", "repost_of", "repost_author"]
 STORED = pl.Schema(
-    dict.fromkeys(["id", "text", "source", "place_box", "language", "author_location", "reply_to", "thread"], pl.String)
-    | dict.fromkeys(["author", "handle", "repost_of", "repost_author", "created_at", "is_repost"], pl.Int64)
-    | dict.fromkeys(["lat", "lon"], pl.Float64)
+    {
+        **dict.fromkeys(TEXTS, pl.String),
+        **dict.fromkeys([*HASHED, "created_at", "is_repost"], pl.Int64),
+        "lat": pl.Float64,
+        "lon": pl.Float64,
+    }
 )
 """The columns of `_posts`."""
-HASHED = ["author", "handle", "repost_of", "repost_author"]
 PARSED = pl.Schema({**STORED, **dict.fromkeys([*HASHED, "subreddit"], pl.String), LINE: pl.Int64})
 """The columns of posts as they were read."""
 

@@ -1,10 +1,12 @@
 """Cuts a JSON file into records without parsing it: one to a line, in arrays of any size, or one after another."""
 
+import io
 import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,9 +14,9 @@ import orjson
 from numpy.typing import NDArray
 
 from townwatch.errors import TownwatchError
-from townwatch.ingest.files import RECORD_LIMIT, File
+from townwatch.ingest.files import DEPTH_LIMIT, RECORD_LIMIT, File
 
-DEPTH_LIMIT = 200
+ENOUGH_RECORDS = 5000
 Texts = tuple[Sequence[int], list[bytes]]
 """The lines on which some records begin, and the records."""
 
@@ -43,13 +45,17 @@ def record_texts(file: File) -> Iterator[Texts]:
     in_array = SCRIPT.match(file.start) or (opening and opening[1].startswith("["))
     # One page from an API can be longer than the start that we see.
     in_lines = _has_a_record_to_a_line(file) or "\n" not in file.start.lstrip()
-    return _by_lines(file) if in_lines and not in_array else _by_braces(file)
+    parts = _by_lines(file) if in_lines and not in_array else _by_braces(file)
+    # Tweets are kilobytes each, and a piece of only a few would cost more to handle than to parse.
+    for first in parts:
+        piece = [first, *islice(parts, 0 if len(first[1]) > ENOUGH_RECORDS else 3)]
+        yield [line for lines, _ in piece for line in lines], [text for _, texts in piece for text in texts]
 
 
 def _by_lines(file: File) -> Iterator[Texts]:
     line = 1
     for block in file.blocks():
-        texts = block.removesuffix(b"\n").split(b"\n") if b"\n" in block else block.splitlines()
+        texts = io.BytesIO(block).readlines() if b"\n" in block else block.splitlines()
         yield range(line, line + len(texts)), texts
         line += len(texts)
 
@@ -96,7 +102,8 @@ def _marking(wanted: bytes) -> bytes:
 
 
 def is_too_deep(text: bytes) -> bool:
-    if len(text) <= DEPTH_LIMIT or text.count(b"{") + text.count(b"[") <= DEPTH_LIMIT:
+    # Few records have that many brackets at all, and `replace` counts them several times as fast as `count`.
+    if len(text) - len(text.replace(b"{", b"").replace(b"[", b"")) <= DEPTH_LIMIT:
         return False
     return bool(_nesting(text, b"{[", b"]}")[1].max(initial=0) > DEPTH_LIMIT)
 

@@ -117,7 +117,7 @@ class PlainRecords:
 
     def take_if_familiar(self, line: int, record: Record) -> bool:
         """The quick way, for a flat record with the keys of an earlier one."""
-        like_it = self._by_keys.get(tuple(record))
+        like_it = self._by_keys.get(tuple(record)) if self._by_keys else None
         if like_it is None or dict in map(type, record.values()):
             return False
         like_it.append((line, record))

@@ -107,24 +107,23 @@ class _Records:
 
     def read(self, reader: str, line: int, record: Record) -> None:
         try:
-            items = list(self._job.readers[reader].read(record))
-            rows = [self._row(item, reader, line) for item in items if not isinstance(item, Deletion)]
+            for item in self._job.readers[reader].read(record):
+                if isinstance(item, Deletion):
+                    self.batch.notices.append(item)
+                else:
+                    self._rows.append(self._row(item, reader, line))
         except BROKEN as error:
             fault = f"has no {error}" if isinstance(error, KeyError) else "has a field that cannot be read"
             self.skip(line, f"it looks like {reader}, but {fault}")
         except Exception:
             with blame(f"reader {reader}"):
                 raise
-        else:
-            self._rows += rows
-            if len(rows) < len(items):
-                self.batch.notices += [item for item in items if isinstance(item, Deletion)]
 
     def _row(self, post: Post, reader: str, line: int) -> tuple[Any, ...]:
         if not isinstance(post, Post):
             raise RuntimeError(f"it yielded {type(post).__name__}, not a Post or a Deletion")
         if not isinstance(post.text, str):
-            raise KeyError("text")
+            raise TypeError
         time, box = post.created_at, post.place_box
         seconds = time and int((time if time.tzinfo else time.replace(tzinfo=self._zone)).timestamp())
         point = (None, None) if post.lat is None or post.lon is None else (float(post.lat), float(post.lon))
@@ -134,12 +133,14 @@ class _Records:
         # Later names override the fields of Post that they are made from.
         names = [*Post._fields, "created_at", "lat", "lon", "place_box", "is_repost", "source", LINE]
         columns = dict(zip(names, zip(*self._rows)))
-        return pl.DataFrame(
-            texts(columns.get(name, ())).replace("", None).alias(name)
-            if kind == pl.String and name != "text"
+        posts = pl.DataFrame(
+            texts(columns.get(name, ())).alias(name)
+            if kind == pl.String
             else pl.Series(name, columns.get(name, ()), kind)
             for name, kind in PARSED.items()
         )
+        optional = pl.col(pl.String).exclude("text")
+        return posts.with_columns(pl.when(optional != "").then(optional))
 
 
 def _box(edges: Iterable[float]) -> str:

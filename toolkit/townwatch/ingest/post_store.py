@@ -11,6 +11,8 @@ from townwatch.ingest.sources import LINE
 from townwatch.workspace import Workspace
 
 COMPARED = ["text", "author", "created_at", "lat", "lon", "is_repost", "place_box"]
+CACHE_BYTES_PER_POST, MOST_CACHE_BYTES = 64, 640 << 20
+WORTH_SORTING = 10_000
 
 
 class Store:
@@ -56,13 +58,22 @@ class Store:
         self.counts["barred"] += len(offered) - len(posts)
         if posts.is_empty():
             return
-        added = self._workspace.insert_frame("_posts", _without_defaults(posts), "ignore")
+        added = self._insert(_without_defaults(posts), last)
         self.counts["added"] += added
         if added < len(posts):
             # SQLite spends a seq on each row that it ignores.
             sql = "update sqlite_sequence set seq = max(?, (select max(seq) from _posts)) where name = '_posts'"
             self._workspace.execute(sql, last)
             self._settle(posts)
+
+    def _insert(self, posts: pl.DataFrame, stored: int) -> int:
+        """Ids in no order land all over their index. It stays quick while it is in memory, and is visited in order."""
+        kilobytes = min(stored * CACHE_BYTES_PER_POST, MOST_CACHE_BYTES) >> 10
+        if kilobytes > -self._workspace.value("pragma cache_size"):
+            self._workspace.execute(f"pragma cache_size = -{kilobytes}")
+        if posts.height > WORTH_SORTING and not posts["id"].is_sorted():
+            posts = posts.sort("id", maintain_order=True)
+        return self._workspace.insert_frame("_posts", posts, "ignore")
 
     def _settle(self, posts: pl.DataFrame) -> None:
         """Compare posts with those that hold their ids. Most are mere copies, which need nothing."""
