@@ -80,8 +80,6 @@ def _areas_of_names(gazetteer: "Gazetteer", posts: "pl.DataFrame") -> list[tuple
 
 def _findings(workspace: Workspace) -> Findings:
     """The funnel from posts with a name to posts with an area, and each outcome's commonest names."""
-    import polars as pl
-
     (funnel,) = workspace.records(
         """select count(*) as with_a_name, total(is_place) as with_a_place, total(has_area) as with_an_area
            from (select max(outcome != 'ordinary_phrase') as is_place, count(area_id) > 0 as has_area

@@ -34,53 +34,52 @@ def correct(
         )
     if name is not None:
         with workspace.transaction():
-            if undo:
-                _undo(workspace, name)
-            elif alias_of is not None:
+            before = _listed(workspace)
+            earlier = _spellings_of(name, [correction["name"] for correction in before])
+            if undo and not earlier:
+                raise TownwatchError(f"{name!r} has no correction.", "run tw correct to list them")
+            for spelling in earlier:
+                workspace.execute("delete from _corrections where name = ?", spelling)
+            if alias_of is not None:
                 _record(workspace, name, "alias", _known_name(workspace, alias_of, name))
-            else:
-                _record(workspace, name, *(("block", None) if pin is None else ("pin", _area_id(workspace, pin))))
-    return {"corrections": workspace.records("select * from corrections")}
+            elif pin is not None:
+                _record(workspace, name, "pin", _area_id(workspace, pin))
+            elif block:
+                _record(workspace, name, "block", None)
+            if _listed(workspace) != before:
+                workspace.steps.changed("corrections")
+    return {"corrections": _listed(workspace)}
 
 
-def _key(name: str) -> str:
-    from townwatch.geolocation.names.words import key_of
+def _listed(workspace: Workspace) -> list[Correction]:
+    return workspace.records("select * from corrections")
 
-    return key_of(name)
+
+def _spellings_of(name: str, names: list[str]) -> list[str]:
+    """Those of the names that differ from this one only in case, accents, punctuation or abbreviations."""
+    from townwatch.geolocation.names.words import keys_of
+
+    key, *keys = keys_of([name, *names])
+    return [other for other, other_key in zip(names, keys) if other_key == key]
 
 
 def _record(workspace: Workspace, name: str, action: str, target: str | None) -> None:
-    if not any(map(str.isalpha, _key(name))):
-        raise TownwatchError(f"{name!r} cannot be a name.", "give words, not a number, a handle or a link")
-    row = (_key(name), " ".join(name.split()), action, target)
-    if not workspace.value("select 1 from _corrections where (key, name, action, target) is (?, ?, ?, ?)", *row):
-        workspace.execute("replace into _corrections values (?, ?, ?, ?)", *row)
-        workspace.steps.changed("corrections")
-
-
-def _undo(workspace: Workspace, name: str) -> None:
-    if not workspace.execute("delete from _corrections where key = ?", _key(name)).rowcount:
-        raise TownwatchError(f"{name!r} has no correction.", "run tw correct to list them")
-    workspace.steps.changed("corrections")
+    if not any(map(str.isalpha, name)) or name.startswith("@"):
+        raise TownwatchError(f"{name!r} cannot be a name.", "give words, not a number or a handle")
+    workspace.execute("insert into _corrections values (?, ?, ?)", " ".join(name.split()), action, target)
 
 
 def _known_name(workspace: Workspace, target: str, alias: str) -> str:
-    """The gazetteer's spelling of the name, or a pin's."""
-    import polars as pl
-
-    from townwatch.geolocation.names.words import keys_of
-
-    names = workspace.frame(
-        """select name from _places union select value from _places, json_each(other_names)
-           union select name from _areas union select name from _corrections where action = 'pin'""",
-        schema={"name": pl.String},
-    )["name"]
-    same = names.filter(keys_of(names) == _key(target))
-    if same.is_empty():
-        like = names.filter(names.str.to_lowercase().str.contains(target.lower(), literal=True))
-        hint = f"try {listed(like, 5)}" if len(like) else "look it up in the view places"
+    """The spelling that the gazetteer, an area or a pin has."""
+    sql = """select name from _places union select value from _places, json_each(other_names)
+             union select name from _areas union select name from _corrections where action = 'pin'"""
+    names = [name for (name,) in workspace.rows(sql)]
+    same = _spellings_of(target, names)
+    if not same:
+        like = [name for name in names if target.casefold() in name.casefold()]
+        hint = f"try {listed(like, 5)}" if like else "look it up in the view places"
         raise TownwatchError(f"no place is named {target!r}.", f"{hint}, or use --pin AREA")
-    if _key(target) == _key(alias):
+    if _spellings_of(alias, same):
         raise TownwatchError(f"{alias!r} is already read as {same[0]!r}.", "give another name, or use --pin AREA")
     return target if target in same else same[0]
 

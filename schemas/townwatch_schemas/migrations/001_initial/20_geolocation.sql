@@ -11,10 +11,9 @@ create table _places (
 
 create table _corrections (
     -- What the user has said about a name.
-    key text primary key, -- the name without case, accents or abbreviations
-    name text not null,
+    name text primary key,
     action text not null check (action in ('block', 'alias', 'pin')),
-    target text           -- the name that an alias stands for, or the id of a pin's area
+    target text -- the name that an alias stands for, or the id of a pin's area
 );
 
 create table _mentions (

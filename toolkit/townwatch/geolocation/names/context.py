@@ -65,19 +65,19 @@ def _meeting_areas(pairs: pl.DataFrame, gazetteer: Gazetteer) -> pl.DataFrame:
 def _without_false_areas(spans: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     """Takes the area from a name that is only part of how another place is described."""
     first, last = ends(words)
-    between, link, after = words_since_previous(), (first - 1)["key"], last + 1
+    between, link, after = words_since_previous(), (first - 1)["role"], last + 1
     disagrees = (col("text") == col("text").shift()) & (col("area_id") != col("area_id").shift())
 
     # "Elm Cafe in Larkmead" and "Elm Cafe, Larkmead" say only roughly where the cafe is.
-    is_aside = (between == 0) & first["gap"].is_in([",", "-", "("]) & col("district")
+    is_aside = (between == 0) & first["mark"].is_in([",", "-", "("]) & col("district")
     spans = with_outcome(spans, disagrees & (is_aside | ((link == "in") & (between <= 2))), "too_large")
 
     # "Larkmead Rovers" need not play in Larkmead.
     is_district = col("district") & (col("content") == 1) & (col("rank") > AREA) & col("area_id").is_not_null()
-    before_a_name = after["capital"] & after["content"] & (after["gap"] == "") & ~after["pause"]
+    before_a_name = after["capital"] & after["content"] & (after["mark"] == "") & ~after["pause"]
     before_a_town = col("large").shift(-1).fill_null(False)
     spans = with_outcome(spans, is_district & before_a_name & ~before_a_town, "too_large")
 
     # "Elm Cafe at Larkmead Station" is a branch that the gazetteer lacks.
-    is_host = ((link == "at") & (between == 1)) | ((between == 0) & (first["gap"] == "") & ~first["pause"])
+    is_host = ((link == "at") & (between == 1)) | ((between == 0) & (first["mark"] == "") & ~first["pause"])
     return with_outcome(spans, (disagrees & is_host).shift(-1), "ambiguous")

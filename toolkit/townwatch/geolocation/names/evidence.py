@@ -6,7 +6,7 @@ from polars import col
 from townwatch.geolocation.names.gazetteer import CORRECTED, SHORTENED
 from townwatch.geolocation.names.spans import count_within, ends, is_linked, words_since_previous
 from townwatch.geolocation.names.vocabulary import TYPES
-from townwatch.geolocation.names.words import RAREST
+from townwatch.geolocation.names.lexicon import RAREST
 
 ENOUGH = 5
 BESIDE_A_PLACE = 1.5
@@ -45,7 +45,7 @@ def _in_its_writing(words: pl.DataFrame) -> Clues:
     first, last = ends(words)
     after = last + 1
     titled = count_within(words["content"] & ~words["capital"]) == 0
-    possessive = after["glued"] & (after["key"] == "s")
+    possessive = after["possessive"]
     cuts_a_word = first["glued"] | (after["glued"] & ~possessive)
     # "Drinks" is not Dr. Inks, and "for a" is not Fora.
     run_together = (col("first") == col("last")) & (col("content") > 1) & (first["rarity"] < col("rarest") - 0.5)
@@ -63,24 +63,24 @@ def _in_its_writing(words: pl.DataFrame) -> Clues:
 def _around_it(words: pl.DataFrame) -> Clues:
     first, last = ends(words)
     before, after, opening = first - 1, last + 1, first - first.follows("the", "number")
-    checks_in = opening["gap"] == "@"
+    checks_in = opening["mark"] == "@"
     in_a_check_in = words.select(
-        pl.when(col("pause") | (col("gap") == "@")).then(col("gap") == "@").forward_fill()
+        pl.when(col("pause") | (col("mark") == "@")).then(col("mark") == "@").forward_fill()
     ).to_series()
     checks_in_ahead = (
         pl.when(checks_in & col("area_id").is_not_null()).then(first["text"]).backward_fill() == first["text"]
     )
-    runs_on = ~after["pause"] & (after["gap"] != "#")
-    town_next = (col("large") & (words_since_previous() == 0) & (first["gap"] != "#")).shift(-1).fill_null(False)
+    runs_on = ~after["pause"] & (after["mark"] != "#")
+    town_next = (col("large") & (words_since_previous() == 0) & (first["mark"] != "#")).shift(-1).fill_null(False)
     return {
         "after @": (4, checks_in),
-        "after at or near": (2.5, opening.follows("at") | first.has_role("link")),
-        "after in or on": (1.7, opening.follows("in")),
+        "after at or near": (2.5, opening.follows("at", "near") | first.has_role("link")),
+        "after in or on": (1.7, opening.follows("in", "on")),
         "after to or from": (0.7, opening.follows("to")),
         "after a number": (1, first.follows("number")),
         "after a capital": (
             -1,
-            first.follows("other") & before["capital"] & ~before["opens_sentence"] & (first["gap"] != "#"),
+            first.follows("other") & before["capital"] & ~before["opens_sentence"] & (first["mark"] != "#"),
         ),
         "before a capital": (-1.5, runs_on & after.has_role("other") & after["capital"] & ~town_next),
         "before a type": (1, runs_on & after.has_role(*TYPES, "heading")),

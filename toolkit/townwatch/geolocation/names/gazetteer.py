@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 from polars import col
 
@@ -12,15 +13,18 @@ from townwatch.geolocation.names.vocabulary import (
     LARGE_KINDS,
     ROLES,
     TYPES,
+    WORDS_BY_ROLE,
 )
-from townwatch.geolocation.names.words import RARE, cut, key_of, keys_of
+from townwatch.geolocation.names.keys import Keys
+from townwatch.geolocation.names.lexicon import RARE
+from townwatch.geolocation.names.words import cut, keys_in, keys_of
 
 # Where places share a spelling, only those of the lowest rank keep it.
 CORRECTED, AREA, FULL, TRIMMED, SHORTENED, STEM = range(6)
-SHORTEST_KEY = 3
-PARTS_OF_A_CITY = "greater|central|inner|outer|cityof|(?:north|south)?(?:east|west)?"
+FEWEST_LETTERS = 3
+PARTS_OF_A_CITY = ["", "greater", "central", "downtown", "city of", *WORDS_BY_ROLE["direction"].split()]
 
-COLUMNS = "name rank outcome area_id large district words content letters rarest rarity ending".split()
+DESCRIPTION = ["words", "content", "letters", "rarest", "rarity", "ending"]
 
 
 @dataclass(frozen=True)
@@ -33,54 +37,57 @@ class Gazetteer:
     """The `place`s of each `entry`."""
     spots: pl.DataFrame
     """Points on each `place`: `x` and `y` in metres, their `area_id`, and whether they are `near` the areas."""
-    rarity: pl.DataFrame
+    lexicon: pl.DataFrame
+
+    def look_up(self, keys: Keys) -> pl.DataFrame:
+        """The `row`, `entry` and `continues` of those that are among the gazetteer's keys."""
+        return pl.DataFrame({"key": keys.values}).with_row_index("row").join(self.keys, on="key")
 
 
 def prepare(
-    places: pl.DataFrame, spots: pl.DataFrame, corrections: pl.DataFrame, city: str, rarity: pl.DataFrame
+    places: pl.DataFrame, spots: pl.DataFrame, corrections: pl.DataFrame, city: str, lexicon: pl.DataFrame
 ) -> Gazetteer:
     """`places` has a row for each `name` of a `place`, with its `kind` and `rank`."""
     spellings = _spellings(_corrected(places, corrections), city)
-    spellings = pl.concat([spellings, _stems(spellings)])
-    names = _read(spellings["name"].unique().sort(), rarity)
-    spellings = spellings.join(names.select("name", "key", "rarest"), on="name").filter(
-        (col("rank") < STEM) | (col("rarest") >= RARE), col("rank") == col("rank").min().over("key")
+    names = spellings["name"].unique().sort()
+    words = _with_running_keys(cut(names.to_list(), lexicon).filter(col("role") != "link"))
+    spellings = spellings.join(_described(words, names), on="name").filter(
+        (col("rank") < STEM) | (col("rarest") >= RARE), (col("rank") == CORRECTED) | (col("letters") >= FEWEST_LETTERS)
     )
+    spellings = spellings.filter(col("rank") == col("rank").min().over("key"))
+
+    is_city = col("key").is_in(keys_of([f"{part} {city}" for part in PARTS_OF_A_CITY] if city else []).implode())
+    certain = col("rank") <= AREA
     entries = (
-        spellings.sort("name")
-        .group_by("key", maintain_order=True)
-        .agg(
-            col("name", "rank").first(),
-            blocked=col("place").is_null().all(),
-            large=(col("kind").is_in(LARGE_KINDS) & (col("rank") <= FULL)).any(),
-            district=(col("kind").is_in(DISTRICT_KINDS) | (col("rank") == AREA)).any(),
+        spellings.with_columns(
+            blocked=col("place").is_null(),
+            large=((col("kind").is_in(LARGE_KINDS) & (col("rank") == FULL)).fill_null(False) | is_city) & ~certain,
+            district=col("kind").is_in(DISTRICT_KINDS).fill_null(False) | (col("rank") == AREA),
+            certain=certain,
         )
-        .join(names.drop("key"), on="name", maintain_order="left")
+        .sort("text")
+        .group_by("key", maintain_order=True)
+        .agg(col("blocked").all(), col("large", "district").any(), col("name", "rank", "certain", *DESCRIPTION).first())
         .with_row_index("entry")
     )
-    members = spellings.join(entries.select("key", "entry"), on="key")
-    keys = _keys(members.select("name", "entry").unique().join(names, on="name"))
-    members = members.select("entry", "place").drop_nulls().unique()
-    is_city = col("key").str.contains(f"^(?:{PARTS_OF_A_CITY})?{key_of(city)}$")
-    certain = col("rank") <= AREA
-    entries = entries.with_columns(certain=certain, large=(col("large") | is_city).fill_null(False) & ~certain)
-    entries = with_outcomes(entries, members, _namesakes(entries, members), spots)
-    return Gazetteer(entries.sort("entry").select(COLUMNS), keys, members, spots, rarity)
+    members = spellings.select("key", "text", "place", "rank").join(entries.select("key", "entry"), on="key")
+    places = members.select("entry", "place").drop_nulls().unique()
+    entries = with_outcomes(entries, places, _namesakes(words, members), spots).sort("entry")
+    entries = entries.select("name", "rank", "outcome", "area_id", "large", "district", *DESCRIPTION)
+    return Gazetteer(entries, _keys(words, members), places, spots, lexicon)
 
 
 def _corrected(places: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFrame:
-    """A corrected name loses its places. It gets its pin's, those of the name that it stands for, or if blocked none."""
+    """A corrected name loses its places. It gets its pin's, or those of the name that it stands for, or none."""
     if corrections.is_empty():
         return places
-    places = places.with_columns(key=keys_of(places["name"]))
-    corrections = corrections.with_columns(rank=pl.lit(CORRECTED, pl.Int32))
-    aliases, others = (corrections.filter((col("action") == "alias") == wanted) for wanted in (True, False))
-    pinned = pl.concat([places.join(others, on="key", how="anti"), others.drop("action", "target")], how="diagonal")
-    aliases = aliases.with_columns(target=keys_of(aliases["target"])).select("name", "key", "rank", "target")
-    borrowed = aliases.join(pinned.select("place", "kind", target="key"), on="target", how="left")
-    return pl.concat([pinned.join(aliases, on="key", how="anti"), borrowed], how="diagonal").select(
-        "place", "name", "kind", "rank"
-    )
+    places, corrections = (table.with_columns(key=keys_of(table["name"].to_list())) for table in (places, corrections))
+    corrections = corrections.with_columns(rank=CORRECTED)
+    aliases, others = corrections.filter(action="alias"), corrections.remove(action="alias")
+    pinned = pl.concat([places.join(others, on="key", how="anti"), others], how="diagonal")
+    aliases = aliases.select("name", "key", "rank", target=keys_of(aliases["target"].to_list()))
+    borrowed = aliases.join(pinned.select("place", "kind", target="key"), on="target", how="left").drop("target")
+    return pl.concat([pinned.join(aliases, on="key", how="anti"), borrowed], how="diagonal").select(places.columns[:-1])
 
 
 def _any_word(*roles: str) -> str:
@@ -108,6 +115,7 @@ def _spellings(places: pl.DataFrame, city: str) -> pl.DataFrame:
             name=col("name").str.replace(f"(?i){pattern}", replacement), rank=col("rank").clip(rank)
         )
         places = pl.concat([places, changed], rechunk=True)
+    places = pl.concat([places, _stems(places)])
     return places.filter((col("rank") != SHORTENED) | ~col("name").str.contains(r"(?i) (?:of|the|and|&)$"))
 
 
@@ -118,51 +126,57 @@ def _stems(spellings: pl.DataFrame) -> pl.DataFrame:
     return stems.drop_nulls("name").filter(col("whole").n_unique().over("name") > 1).drop("whole")
 
 
-def _read(names: pl.Series, rarity: pl.DataFrame) -> pl.DataFrame:
-    """The words and keys of each name that could be told from other text."""
-    words = cut(names, rarity).filter(col("role") != "link")
-    marked = pl.when(col("pause") & (col("text") == col("text").shift())).then("|" + col("key")).otherwise("key")
-    read = (
-        words.with_columns(marked=marked, rarity=col("rarity") * col("content"))
+def _with_running_keys(words: pl.DataFrame) -> pl.DataFrame:
+    """Adds the keys of each name's `head`, through this word, and of its `tail`, after it."""
+    opens = (words["text"] != words["text"].shift()).fill_null(True)
+    words = words.with_columns(opens=opens, closes=opens.shift(-1, fill_value=True), pause=col("pause") & ~opens)
+    texts, through = words["text"].to_numpy(), np.arange(1, len(words) + 1)
+    start, end = np.searchsorted(texts, texts), np.searchsorted(texts, texts, "right")
+    plain, written = keys_in(words).chain(), Keys(words["written"].to_numpy(), words["letters"].to_numpy()).chain()
+    return words.with_columns(
+        head=plain.between(start, through).values,
+        tail=plain.between(through, end).values,
+        marked_head=keys_in(words, marked=True).chain().between(start, through).values,
+        written_head=written.between(start, through).values,
+    )
+
+
+def _described(words: pl.DataFrame, names: pl.Series) -> pl.DataFrame:
+    """The key and DESCRIPTION of each name that could be told from other text."""
+    described = (
+        words.with_columns(col("rarity") * col("content"), article=col("role") == "the")
         .group_by("text")
         .agg(
-            "marked",
-            "written",
-            parts="key",
+            col("head").last(),
+            col("tail", "article").first(),
+            col("content", "letters", "rarity").sum(),
             words=pl.len(),
-            content=col("content").sum(),
             rarest=col("rarity").max(),
-            rarity=col("rarity").sum(),
             ending=col("role").last(),
         )
+        .filter(col("content") > 0)
     )
-    has_article = ((col("parts").list.first() == "the") & (col("words") > 2)).cast(pl.Int32)
-    read = read.with_columns(
-        name=names.gather(read["text"]), key=col("parts").list.slice(has_article).list.join("")
-    ).drop("text")
-    read = read.with_columns(letters=col("key").str.len_chars())
-    return read.filter(col("content") > 0, col("letters") >= SHORTEST_KEY)
+    # "The Blue Door" is "Blue Door", but "The Larkmead" is not Larkmead.
+    key = pl.when(col("article") & (col("words") > 2)).then("tail").otherwise("head")
+    return described.select("text", *DESCRIPTION, key=key, name=pl.lit(names).gather(col("text")))
 
 
-def _keys(names: pl.DataFrame) -> pl.DataFrame:
-    """Keys have no spaces, so that hashtags match too. A "|" allows punctuation where the name has it."""
-    whole = pl.concat([names.select("entry", key=col(words).list.join("")) for words in ("marked", "parts", "written")])
-    lengths = range(1, names["marked"].list.len().max() or 1)  # type: ignore[arg-type]
-    starts = [
-        names.filter(col("marked").list.len() > length).select(key=col("marked").list.head(length).list.join(""))
-        for length in lengths
-    ]
-    starts_ = pl.concat([whole.select("key").clear(), *starts]).unique().with_columns(continues=True)
-    whole = whole.group_by("key").agg(col("entry").min())
-    return whole.join(starts_, on="key", how="full", coalesce=True)
+def _keys(words: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
+    """A name matches with or without its punctuation, and as it is written, which is how hashtags have it."""
+    heads = ["marked_head", "head", "written_head"]
+    words = words.select("text", "closes", *heads).join(members.select("text", "entry").unique(), on="text")
+    keys = pl.concat(
+        words.select(key=head, entry=pl.when("closes").then("entry"), continues=~col("closes")) for head in heads
+    )
+    return keys.group_by("key").agg(col("entry").min(), col("continues").any())
 
 
-def _namesakes(entries: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
+def _namesakes(words: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
     """For each `entry`, every `place` whose name starts or ends with it."""
-    named = entries.filter(col("rank") == FULL).select("entry", "parts").join(members, on="entry")
-    ends = [
-        named.filter(col("parts").list.len() > length).select("place", key=end.list.join(""))
-        for length in (1, 2, 3)
-        for end in (col("parts").list.head(length), col("parts").list.tail(length))
-    ]
-    return pl.concat(ends).join(entries.select("key", "entry"), on="key").select("entry", "place").unique()
+    parts = (
+        words.remove("closes")
+        .select("text", "head", "tail")
+        .join(members.filter(rank=FULL).select("text", "place"), on="text")
+    )
+    ends = pl.concat(parts.select("place", key=end) for end in ("head", "tail"))
+    return ends.join(members.select("key", "entry").unique(), on="key").select("entry", "place").unique()

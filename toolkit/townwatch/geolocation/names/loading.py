@@ -10,12 +10,12 @@ from polars import col
 from townwatch.areas import load_areas, load_polygons
 from townwatch.geolocation.extents import in_metres, unpack
 from townwatch.geolocation.names.gazetteer import AREA, FULL, Gazetteer, prepare
-from townwatch.geolocation.names.rarity import word_rarity
+from townwatch.geolocation.names.lexicon import lexicon
 from townwatch.geolocation.polygons import locate_points, surroundings
 from townwatch.workspace import Workspace
 
 PLACE = {"name": pl.String, "other_names": pl.String, "kind": pl.String, "lon": pl.Float64, "lat": pl.Float64}
-CORRECTION = dict.fromkeys(["key", "name", "action", "target"], pl.String)
+CORRECTION = dict.fromkeys(["name", "action", "target"], pl.String)
 
 
 def load_gazetteer(workspace: Workspace, languages: Sequence[str]) -> Gazetteer:
@@ -48,7 +48,7 @@ def load_gazetteer(workspace: Workspace, languages: Sequence[str]) -> Gazetteer:
     pinned = col("target").replace_strict(own["area_id"], own["place"], default=None, return_dtype=pl.UInt32)
     corrections = corrections.with_columns(place=pl.when(col("action") == "pin").then(pinned))
     city = workspace.timezone.rpartition("/")[2].replace("_", " ")
-    return prepare(places, spots, corrections, city, word_rarity(languages))
+    return prepare(places, spots, corrections, city, lexicon(tuple(languages)))
 
 
 def _located(workspace: Workspace, stored: pl.DataFrame, ids: list[str]) -> pl.DataFrame:

@@ -9,7 +9,8 @@ from townwatch.geolocation.names.evidence import is_place
 from townwatch.geolocation.names.gazetteer import CORRECTED, SHORTENED, Gazetteer
 from townwatch.geolocation.names.spans import apart, ends, is_linked, outermost, with_outcome, words_since_previous
 from townwatch.geolocation.names.vocabulary import TYPES
-from townwatch.geolocation.names.words import RARE, cut
+from townwatch.geolocation.names.lexicon import RARE, UNCOMMON
+from townwatch.geolocation.names.words import cut
 
 IS_PLACE = col("outcome") != "ordinary_phrase"
 WHOLE_WORDS = col("lead").is_null()
@@ -17,9 +18,9 @@ WHOLE_WORDS = col("lead").is_null()
 
 def find_mentions(gazetteer: Gazetteer, texts: pl.Series) -> pl.DataFrame:
     """A row per mention: `text` (a position in `texts`), `outcome`, `area_id`, `name`, `start_char` and `end_char`."""
-    words = cut(texts, gazetteer.rarity)
+    words = cut(texts.to_list(), gazetteer.lexicon)
     first, last = ends(words)
-    known = _in_gazetteer(words, gazetteer)
+    known = _in_gazetteer(texts, words, gazetteer)
     spans = outermost(pl.concat([known, _not_in_gazetteer(words, known)], how="diagonal"))
     spans = apart(spans, worth=IS_PLACE * len(words) + col("last") - col("first"))
     spans = _widened(spans, words).with_columns(text=first["text"], linked=is_linked(words))
@@ -29,10 +30,13 @@ def find_mentions(gazetteer: Gazetteer, texts: pl.Series) -> pl.DataFrame:
     return spans.select("text", "outcome", "area_id", name=pl.coalesce("name", written), start_char=start, end_char=end)
 
 
-def _in_gazetteer(words: pl.DataFrame, gazetteer: Gazetteer) -> pl.DataFrame:
+def _in_gazetteer(texts: pl.Series, words: pl.DataFrame, gazetteer: Gazetteer) -> pl.DataFrame:
     """Part of a name, or part of a hashtag, that reads as an ordinary phrase is no mention at all."""
-    found = [candidates.known_names(words, gazetteer), candidates.names_within_hashtags(words, gazetteer)]
-    spans = outermost(pl.concat(found, how="diagonal"))
+    found = [candidates.known_names(words, gazetteer), candidates.names_within_hashtags(texts, words, gazetteer)]
+    spans = pl.concat(found, how="diagonal")
+    # Most everyday words are short for some street. Leaving them out here only saves time.
+    is_everyday = gazetteer.names.select((col("rank") >= SHORTENED) & (col("rarest") < UNCOMMON)).to_series()
+    spans = outermost(spans.filter(words["capital"].gather(spans["first"]) | ~is_everyday.gather(spans["entry"])))
     spans = spans.hstack(gazetteer.names[spans["entry"]])
     spans = with_outcome(spans, ~is_place(spans, words), "ordinary_phrase")
     return spans.filter(IS_PLACE | ((col("rank") < SHORTENED) & WHOLE_WORDS))
@@ -75,7 +79,7 @@ def _with_crossings_joined(spans: pl.DataFrame, words: pl.DataFrame) -> pl.DataF
     """Two linked streets that share their area, or both lack coordinates, are one mention."""
     first, _ = ends(words)
     where = pl.when(col("outcome") == "no_coordinates").then(pl.lit("")).otherwise("area_id")
-    is_listed = (first["gap"] == ",") | ((first - 1)["key"] == "in")
+    is_listed = (first["mark"] == ",") | first.follows("in")
     crosses = col("linked") & ~is_listed & col("is_street") & col("is_street").shift() & (where == where.shift())
     spans = spans.with_columns(crosses=crosses.fill_null(False))
     goes_on = col("crosses").shift(-1, fill_value=False)

@@ -48,8 +48,8 @@ def is_linked(words: pl.DataFrame) -> pl.Expr:
     """Whether only a comma, or a word such as "and" or "near", parts a span from the one before."""
     first, _ = ends(words)
     between = col("first") - col("last").shift() - 1
-    by_mark = (between == 0) & first["gap"].is_in([",", "/", "@", "-"])
-    return (by_mark | ((between == 1) & first.follows("and", "at", "in"))).fill_null(False)
+    by_mark = (between == 0) & first["mark"].is_in([",", "/", "@", "-"])
+    return (by_mark | ((between == 1) & first.follows("and", "at", "near", "in", "on"))).fill_null(False)
 
 
 def outermost(spans: pl.DataFrame) -> pl.DataFrame:

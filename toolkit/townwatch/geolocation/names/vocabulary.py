@@ -10,7 +10,7 @@ ABBREVIATIONS = {
         theatre theater, harbour harbor, park pk, gardens gdns, heights hts, mount mt, fort ft, point pt, creek crk,
         lake lk, building bldg, hospital hosp, university univ uni, elementary elem, school sch, highschool hs,
         apartments apts, playground plgd, market mkt, international intl, national natl, junior jr, north n, south s,
-        east e, west w, northeast ne, northwest nw, southeast se, southwest sw, and & &amp;, 1st first, 2nd second,
+        east e, west w, northeast ne, northwest nw, southeast se, southwest sw, 1st first, 2nd second,
         3rd third, 4th fourth, 5th fifth, 6th sixth, 7th seventh, 8th eighth, 9th ninth, 10th tenth""".split(","),
     )
     for short in shorts
@@ -28,8 +28,10 @@ WORDS_BY_ROLE = {
     "route": "i ih interstate us sh sr fm route rte beltway",
     "direction": "north south east west northeast northwest southeast southwest",
     "heading": "northbound southbound eastbound westbound nb sb eb wb",
-    "at": "at near outside opposite behind inside",
-    "in": "in on around along visiting visit visited between towards toward across",
+    "at": "at",
+    "near": "near outside opposite behind inside",
+    "in": "in",
+    "on": "on around along visiting visit visited between towards toward across",
     "to": "to from by off into through past over of",
     "and": "and",
     "the": "the",
@@ -42,7 +44,7 @@ ROLES |= {short: ROLES[word] for short, word in ABBREVIATIONS.items() if word in
 BUSINESS_WORDS = ["bar", "club", "house", "shop", "store", "grill", "kitchen", "& co", "ltd", "inc", "llc"]
 """Left off a name as readily as its type, but too common in other senses to show that it is a place."""
 TYPES = ["street", "site"]
-FUNCTION_WORDS = ["at", "in", "to", "and", "the", "filler", "route"]
+FUNCTION_WORDS = ["at", "near", "in", "on", "to", "and", "the", "filler", "route"]
 
 LARGE_KINDS = """city town municipality borough county state province region country administrative ppla ppla2 pplc adm1
     adm2 adm3 adm4 pcli rgn""".split()

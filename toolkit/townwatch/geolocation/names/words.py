@@ -1,96 +1,131 @@
 """Cuts texts into words that know their place in the text. Posts and names go through the same cut."""
 
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from polars import col
 
-from townwatch.geolocation.names.vocabulary import ABBREVIATIONS, FUNCTION_WORDS, ROLES, WORDS_BY_ROLE
+from townwatch.geolocation.names.characters import (
+    APOSTROPHE,
+    DIGIT,
+    DOT,
+    HYPHEN,
+    IN_WORD,
+    JOINER,
+    LINK,
+    LOWER,
+    PAUSE,
+    SPACE,
+    STOP,
+    UPPER,
+    Characters,
+    parts,
+)
+from townwatch.geolocation.names.keys import Keys
+from townwatch.geolocation.names.lexicon import RAREST, ROLE, lexicon
+from townwatch.geolocation.names.vocabulary import FUNCTION_WORDS
 
-_BETWEEN = r"[^\p{L}\p{N}&]"
-_SMALL = r"[\p{L}\p{M}--\p{Lu}\u{FE0F}]"
-_LINK_OR_HANDLE = r"(?:https?://|www\.)\S+|@\w+"
-_WORD = rf"{_LINK_OR_HANDLE}|&(?:amp;)?|\p{{N}}+(?:(?i-u:st|nd|rd|th)(?-u:\b))?|\p{{Lu}}+{_SMALL}*|\p{{L}}{_SMALL}*"
-PIECE = rf"{_BETWEEN}*?(?:{_WORD})"
-"""A word and all that stands before it, so that the pieces' lengths add up to offsets. "HydePark" is two pieces."""
-END = "\n@_"
+MARKS = {ord(mark): mark.strip() for mark in " @#,/-("}
+MARK = pl.Enum([*MARKS.values(), "other"])
+
+LINKS = [re.compile(r"://\S+"), re.compile(r"www\.\S+"), re.compile(r"@\w+")]
+END = "\n@_\n"
 """A handle that closes each text, so that every word has neighbours and no name runs into the next text."""
-
-UNCOMMON, RARE, RAREST = 2.5, 3.5, 4.0
 LONGEST_ABBREVIATION = 4
-ROLE = pl.Enum([*WORDS_BY_ROLE, "number", "link", "other"])
-UNACCENTED = {"ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
+AFTER_A_PAUSE = np.uint64(1 << 40)
 
 
-def cut(texts: pl.Series, rarity: pl.DataFrame | None = None) -> pl.DataFrame:
-    """A row per word. `rarity` has the columns `written` and `rarity` for all but the rarest words."""
-    pieces = (texts + END).str.extract_all(PIECE).to_frame("piece").with_row_index("text").explode("piece")
-    distinct = _described(pieces.select(col("piece").unique()), rarity)
-    words = pieces.join(distinct, on="piece", how="left", maintain_order="left")
+def cut(texts: Sequence[str], known: pl.DataFrame) -> pl.DataFrame:
+    """A row per word, described with the help of a `lexicon`. "HydePark" and "Hyde's" are two `glued` words each.
 
+    `mark` is the punctuation just before a word, and `pause` says whether a name would not run through it.
+    """
+    words = pl.concat((pl.DataFrame(_split(texts[part], part.start)) for part in parts(texts)), rechunk=True)
+    words = words.join(known, on="written", how="left", maintain_order="left")
+    inside, gap = col("inside"), col("gap")
     opens_text = (col("text") != col("text").shift()).fill_null(True)
-    reach = col("width").cum_sum()
-    end = reach - pl.when(opens_text).then(reach - col("width")).forward_fill()
-    full_stop = col("after_dot") & (col("length").shift() > LONGEST_ABBREVIATION)
-    is_at = ((col("role").shift() == "at") & ~col("pause")) | (col("gap") == "@")
-    glued = col("glued") & ~opens_text
-    return words.select(
-        *("text", "written", "key", "role", "content", "rarity", "capital", "shouted", "gap"),
-        start=end - col("length"),
-        end=end,
-        glued=glued,
-        pause=opens_text | col("pause") | full_stop,
-        opens_sentence=opens_text | col("opens_sentence") | full_stop | (col("role").shift() == "link"),
+    is_link = inside & LINK > 0
+    possessive = (gap == APOSTROPHE) & (col("key") != col("written")).fill_null(False)  # its s is not South
+    full_stop = (gap & DOT > 0) & ((col("end") - col("start")).shift() > LONGEST_ABBREVIATION)
+    role = pl.coalesce(
+        *(
+            pl.when(holds).then(pl.lit(name, ROLE))
+            for name, holds in {"link": is_link, "number": inside == DIGIT, "filler": possessive}.items()
+        ),
+        "role",
+        pl.lit("other", ROLE),
+    )
+    words = words.lazy().select(
+        *("text", "start", "end", "written", "letters"),
+        mark=col("mark").replace_strict(MARKS, default="other", return_dtype=MARK),
+        key=pl.when(~possessive).then("key").fill_null(col("written")),
+        size=pl.when(~possessive).then("size").fill_null(col("letters")),
+        role=role,
+        rarity=col("rarity").fill_null(RAREST),
+        capital=inside & (UPPER | DIGIT | LINK) == UPPER,
+        shouted=(inside == UPPER) & (col("letters") > 1),
+        glued=(gap | JOINER | APOSTROPHE == JOINER | APOSTROPHE) & ~is_link,
+        possessive=possessive,
+        pause=opens_text | full_stop | (gap & PAUSE > 0) | (gap & (HYPHEN | SPACE) == HYPHEN | SPACE),
+        opens_sentence=opens_text | full_stop | (gap & STOP > 0) | is_link.shift(),
+    )
+    is_at = ((col("role").shift() == "at") & ~col("pause")) | (col("mark") == "@")
+    return words.with_columns(
+        content=~col("role").is_in([*FUNCTION_WORDS, "number", "link"]),
+        hashtag=pl.when(~col("glued") | col("pause")).then(col("mark") == "#").forward_fill(),
         # A handle names an account, unless the author is "at" it.
         visited=(col("role") == "link") & (is_at | ((col("role") == "the") & is_at).shift()),
-        hashtag=pl.when(~glued).then(col("gap") == "#").forward_fill(),
+    ).collect()
+
+
+def _split(texts: Sequence[str], first_text: int) -> dict[str, NDArray[Any]]:
+    """The words, with the kinds of character `inside` each and in the `gap` before it."""
+    characters = Characters([text.replace("&amp;", "&    ") for text in texts], END)
+    kinds = characters.kinds
+    kinds[_within_links(characters.text)] = LOWER | LINK
+    letters = (kinds & IN_WORD).astype(np.uint8)
+    before, here = letters[:-1], letters[1:]
+    goes_on = (
+        (before == here) | ((before == UPPER) & (here == LOWER)) | ((before == DIGIT) & (here & (UPPER | LOWER) > 0))
     )
+    edges = np.flatnonzero(np.r_[len(kinds) > 0, ~goes_on])
+
+    stretches = np.bitwise_or.reduceat(kinds, edges)
+    words = np.flatnonzero(stretches & IN_WORD > 0)
+    starts, ends, gaps = edges[words], edges[words + 1], stretches[words - 1]
+    text = np.repeat(np.arange(len(texts)), np.diff(np.searchsorted(starts, characters.starts), append=len(starts)))
+    keys = characters.keys.between(starts, ends)
+    mark = starts - 1 - (characters.codes[starts - 1] == ord(" "))
+    return {
+        "text": (first_text + text).astype(np.int32),
+        "start": (starts - characters.starts[text]).astype(np.int32),
+        "end": (ends - characters.starts[text]).astype(np.int32),
+        "written": keys.values,
+        "letters": keys.sizes.astype(np.int32),
+        "inside": stretches[words],
+        "gap": gaps * (gaps & IN_WORD == 0),
+        "mark": np.where(letters[mark], ord(" "), characters.codes[mark]).astype(np.int32),
+    }
 
 
-def _described(pieces: pl.DataFrame, rarity: pl.DataFrame | None) -> pl.DataFrame:
-    """All that can be said of each distinct piece without its neighbours."""
-    word = col("piece").str.replace(rf"^{_BETWEEN}*", "")
-    is_link = col("piece").str.contains(_LINK_OR_HANDLE)
-    pieces = pieces.with_columns(word=word, is_link=is_link).with_columns(
-        before=col("piece").str.strip_suffix(col("word")).str.replace("@$", ""), written=_folded(col("word"))
-    )
-    # The s of a possessive is not South.
-    possessive = col("before").is_in(["'", "’"]) & (col("written") == "s")
-    key = pl.when(possessive).then("written").otherwise(col("written").replace(ABBREVIATIONS))
-    role = pl.when("is_link").then(pl.lit("link")).when(col("word").str.contains(r"^\d+$"))
-    role = (
-        role.then(pl.lit("number"))
-        .when(possessive)
-        .then(pl.lit("filler"))
-        .otherwise(col("written").replace_strict(ROLES, default="other"))
-    )
-    pieces = pieces.join(rarity, on="written", how="left") if rarity is not None else pieces.with_columns(rarity=None)
-    return pieces.select(
-        *("piece", "written"),
-        key=key,
-        role=role.cast(ROLE),
-        content=~role.is_in([*FUNCTION_WORDS, "number", "link"]),
-        rarity=col("rarity").cast(pl.Float32).fill_null(RAREST),
-        width=col("piece").str.len_chars().cast(pl.Int64),
-        length=col("word").str.len_chars(),
-        capital=col("word").str.contains(r"^\p{Lu}"),
-        shouted=col("word").str.contains(r"^\p{Lu}{2,}$"),
-        gap=col("before").str.strip_chars().str.tail(1),
-        glued=col("before").is_in(["", "_", "'", "’"]) & ~col("is_link"),
-        pause=col("before").str.contains(r"[^ '’.#_+\-\u{A0}]| - |\.\."),
-        after_dot=col("before").str.starts_with("."),
-        opens_sentence=col("before").str.contains(r"[!?:\n\"“]|\.\."),
-    )
+def _within_links(text: str) -> NDArray[np.int64]:
+    starts, ends = np.array([found.span() for link in LINKS for found in link.finditer(text)], int).reshape(-1, 2).T
+    lengths = ends - starts
+    return np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
 
 
-def _folded(word: pl.Expr) -> pl.Expr:
-    plain = word.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"[\u{300}-\u{36F}]", "")
-    return plain.str.replace_many(UNACCENTED | {"_": ""})
+def keys_in(words: pl.DataFrame, *, marked: bool = False) -> Keys:
+    """Each word's key. If `marked`, it differs after a pause, and so fits only a name with that pause."""
+    values = words["key"].to_numpy()
+    return Keys(values + AFTER_A_PAUSE * words["pause"].to_numpy() if marked else values, words["size"].to_numpy())
 
 
-def key_of(name: str) -> str:
-    """What two spellings of a name have in common."""
-    return keys_of(pl.Series([name])).item()
-
-
-def keys_of(names: pl.Series) -> pl.Series:
-    words = cut(names).group_by("text", maintain_order=True).agg(col("key").filter(col("role") != "link"))
-    return words["key"].list.join("")
+def keys_of(names: Sequence[str]) -> pl.Series:
+    """What the spellings of each name have in common."""
+    words = cut(names, lexicon())
+    edges = np.searchsorted(words["text"].to_numpy(), np.arange(len(names) + 1))
+    return pl.Series(keys_in(words).chain().between(edges[:-1], edges[1:]).values)
