@@ -25,7 +25,8 @@ from townwatch.options import flag
 
 TW = [sys.executable, "-m", "townwatch"]
 START_UP, NOTHING_TO_DO, PAGE, MEGABYTES = 2.0, 1.0, 1.0, 2000
-PAGES = ["/", "/ranking", "/evaluation", "/topics", "/places", "/trends", "/alerts", "/area/{area}", "/search?q=park"]
+PAGES = ["/", "/evaluation", "/topics", "/geolocation", "/trends", "/alerts", "/area?id={area}"]
+PAGES += ["/tw", "/tw/posts", "/tw/ranking", "/tw/posts?_search=park"]
 
 
 class Job(NamedTuple):

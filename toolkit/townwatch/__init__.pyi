@@ -36,6 +36,7 @@ from .monitoring.step import monitor as monitor
 from .options import option as option
 from .overview import status as status
 from .pairs.base import PairFeature as PairFeature
+from .pairs.base import Pairs as Pairs
 from .pairs.step import pair as pair
 from .ranking.base import City as City
 from .ranking.base import Estimate as Estimate
