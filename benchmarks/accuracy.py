@@ -31,7 +31,7 @@ SOURCES = {
     "posts alone": POSTS,
     **{f"{name} alone": [name] for name in MAP + POSTS},
 }
-SPLITS, MOST_SURVEYED = 40, 157
+MOST_SURVEYED = 157
 BUDGETS = (10, 20, 40, 80, 160)
 
 
@@ -49,7 +49,8 @@ def load(folder: Path) -> tuple[tw.City, tw.Survey]:
 
 
 def splits(survey: tw.Survey, size: int) -> Iterator[np.ndarray]:
-    return (np.random.default_rng(seed).permutation(survey.areas)[:size] for seed in range(SPLITS))
+    count = 100 if len(survey) < 200 else 10
+    return (np.random.default_rng(seed).permutation(survey.areas)[:size] for seed in range(count))
 
 
 def score(city: tw.City, survey: tw.Survey, surveyed: np.ndarray) -> tuple[float, float]:
@@ -80,7 +81,7 @@ def without_deprivation(city: tw.City, survey: tw.Survey) -> tuple[tw.City, tw.S
 
 def compare_plans(city: tw.City, survey: tw.Survey) -> None:
     """Plan before any survey, then count the random picks that give the same tau."""
-    sizes = np.round(10 * 2 ** np.arange(0, 5.6, 0.5)).astype(int)
+    sizes = np.round(10 * 2 ** np.arange(0, 5.1, 0.5)).astype(int)
     at_random = [np.mean([score(city, survey, areas)[0] for areas in splits(survey, size)]) for size in sizes]
     prior = Process(kernels_of(city), survey.without(survey.areas))
     # One plan is one draw of luck, so each of these may choose from a different half of the areas.

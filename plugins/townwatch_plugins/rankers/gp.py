@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from townwatch.pairs.base import Positions
-from townwatch.ranking.base import Z_90, City, Estimate, Ranker, Survey
+from townwatch.ranking.base import OWN_SURVEY, Z_90, City, Estimate, Ranker, Survey
 from townwatch.ranking.kernels import kernels_of
 from townwatch.ranking.process import Process
 
@@ -19,6 +19,8 @@ class GaussianProcess(Ranker):
     def estimate(self, city: City, survey: Survey, areas: Positions) -> Estimate:
         process = Process(kernels_of(city), survey, self.seed)
         variance, parts = process.predict(areas)
+        if np.isnan(survey.spread):  # Then how much of a surveyed area's surprise is real is itself a guess.
+            variance += (0.4 * parts[OWN_SURVEY]) ** 2
         unit = process.seen.unit
         score = process.level + unit * sum(parts.values())
         # The weights are estimates too. This widens intervals about as Student's t would.

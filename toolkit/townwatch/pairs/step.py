@@ -1,5 +1,6 @@
 """`tw pair`: fits pair features, and stores each area's closest few."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +19,7 @@ from townwatch.workspace import Workspace
 
 KIND = "pair feature"
 CLOSEST_KEPT = 10
+MOST_AREAS_IN_A_MATRIX = 3000
 
 
 class PairSummary(TypedDict):
@@ -44,17 +46,29 @@ def pair(workspace: Workspace, features: str | Sequence[str] | None = None, **op
         for name, fields in known.items():
             own = {key: value for key, value in options.items() if key in fields}
             feature = workspace.plugins.create(KIND, name, **own, **stray)
-            work = partial(_store, workspace, name, feature)
-            summaries.append(
-                workspace.steps.run(f"pair/{name}", f"tw pair --features {name}", settings_of(feature), work)
-            )
+            summaries.append(_run(workspace, name, feature))
     return Paired(areas=len(load_areas(workspace)), features=summaries)
 
 
 def area_pairs(workspace: Workspace, name: str, window: Window = ALL_TIME) -> Pairs:
     """A pair feature with the options of its latest `tw pair`, or its defaults."""
-    feature = workspace.plugins.create(KIND, name, **workspace.steps.uses_settings(f"pair/{name}"))
-    return _fit(workspace, name, feature, window)
+    feature = workspace.plugins.create(KIND, name, **workspace.steps.last_settings(f"pair/{name}"))
+    size = len(load_areas(workspace))
+    if window or not _keeps_matrix(feature, size):
+        workspace.steps.uses_settings(f"pair/{name}")
+        return _fit(workspace, name, feature, window)
+    _run(workspace, name, feature)
+    packed = workspace.value("select matrix from _pair_matrices where feature = ?", name)
+    return _Stored(np.frombuffer(zlib.decompress(packed), "<f4").reshape(size, size))
+
+
+def _keeps_matrix(feature: PairFeature, areas: int) -> bool:
+    return feature.reads_posts and areas <= MOST_AREAS_IN_A_MATRIX
+
+
+def _run(workspace: Workspace, name: str, feature: PairFeature) -> PairSummary:
+    work = partial(_store, workspace, name, feature)
+    return workspace.steps.run(f"pair/{name}", f"tw pair --features {name}", settings_of(feature), work)
 
 
 def _fit(workspace: Workspace, name: str, feature: PairFeature, window: Window) -> Pairs:
@@ -66,6 +80,14 @@ def _fit(workspace: Workspace, name: str, feature: PairFeature, window: Window) 
         posts = located_posts(workspace, window).select("area", "author", "created_at")
     with blame(f"{KIND} {name}"):
         return _Checked(name, feature.fit(areas, posts))
+
+
+@dataclass(frozen=True)
+class _Stored(Pairs):
+    matrix: NDArray[np.float32]
+
+    def block(self, rows: Positions, columns: Positions) -> NDArray[np.float64]:
+        return self.matrix[np.ix_(rows, columns)].astype(float)
 
 
 @dataclass(frozen=True)
@@ -92,8 +114,9 @@ def _store(workspace: Workspace, name: str, feature: PairFeature) -> PairSummary
         from townwatch.features.by_area import area_activity
 
         shown = area_activity(workspace).authors >= FEWEST_AUTHORS
-    workspace.execute("delete from _area_pairs where feature = ?", name)
-    total, above_zero, highest = 0.0, 0, -np.inf
+    for table in ("_area_pairs", "_pair_matrices"):
+        workspace.execute(f"delete from {table} where feature = ?", name)
+    total, above_zero, highest, matrix = 0.0, 0, -np.inf, bytearray()
     for rows in in_blocks(everywhere, len(ids)):
         values, others = pairs.block(rows, everywhere), rows[:, None] != everywhere
         total, above_zero = total + values[others].sum(), above_zero + int((values[others] > 0).sum())
@@ -101,6 +124,10 @@ def _store(workspace: Workspace, name: str, feature: PairFeature) -> PairSummary
         links = _closest(values, others & shown & shown[rows, None], feature.closer_is_higher)
         stored = ((name, ids[rows[row]], ids[other], values[row, other].item()) for row, other in links)
         workspace.insert("_area_pairs", ["feature", "area_id", "other_id", "value"], stored)
+        if _keeps_matrix(feature, len(ids)):
+            matrix += values.astype("<f4").tobytes()
+    if matrix:
+        workspace.execute("insert into _pair_matrices values (?, ?)", name, zlib.compress(matrix, 1))
     ordered = len(ids) * (len(ids) - 1)
     mean, most = (total / ordered, highest) if ordered else (None, None)
     return PairSummary(feature=name, pairs=ordered // 2, above_zero=above_zero // 2, mean=mean, highest=most)

@@ -39,6 +39,7 @@ def _terms(workspace: Workspace, window: Window) -> Iterator[Highlight]:
 
     ids, posts = load_areas(workspace).ids, _some_posts(workspace, window)
     counts = _words_used(workspace, posts).group_by("area", "word").agg(authors=pl.col("author").n_unique())
+    counts = counts.join(_place_words(workspace), on=["area", "word"], how="anti")
     authors = pl.col("authors").cast(float)
     expected = authors.sum().over("area") * authors.sum().over("word") / authors.sum()
     best = (
@@ -79,6 +80,19 @@ def _words_used(workspace: Workspace, posts: "pl.DataFrame") -> "pl.DataFrame":
             used = within.select("area", "author")[tokens.rows].with_columns(word=tokens.vocabulary.gather(tokens.ids))
             uses.append(used.remove(pl.col("word").str.starts_with("@")))
     return pl.concat(uses)
+
+
+def _place_words(workspace: Workspace) -> "pl.DataFrame":
+    """The words of the names that placed posts in each area. They are distinctive, but no news."""
+    import polars as pl
+
+    from townwatch.text.tokens import tokenise
+
+    position = load_areas(workspace).position
+    names = workspace.rows("select distinct area_id, text from mentions where outcome = 'located'")
+    words = tokenise([text for _, text in names]).lists() if names else []
+    rows = [(position[area], word) for (area, _), name in zip(names, words) for word in name]
+    return pl.DataFrame(rows, {"area": pl.Int32, "word": pl.String}, orient="row")
 
 
 def _topics(workspace: Workspace, window: Window) -> Iterator[Highlight]:

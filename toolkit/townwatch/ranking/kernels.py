@@ -35,7 +35,7 @@ class Prior:
 
 MAP, CENSUS, CURVE = Prior(0.1, 1.0), Prior(0.1), Prior(0.03, 1.0)
 # Posts start small and have to earn more: with a few dozen surveyed areas they would otherwise fit noise.
-POSTS, MINOR = Prior(0.005), Prior(0.001)
+POSTS, MINOR = Prior(0.01), Prior(0.001)
 
 
 @dataclass(frozen=True)

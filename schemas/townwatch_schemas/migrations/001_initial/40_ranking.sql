@@ -45,3 +45,13 @@ create table _area_highlights (
     lift real not null,
     primary key (area_id, featurizer, position)
 ) without rowid;
+
+create table _pair_matrices (
+    -- Every pair's value, where the city is small and the feature would otherwise read all the posts again.
+    feature text primary key,
+    matrix blob not null  -- areas × areas little-endian floats, compressed with zlib
+);
+
+create trigger _pair_matrices_follow_posts after delete on _posts begin
+    delete from _pair_matrices;
+end;
