@@ -72,6 +72,17 @@ def test_counts_are_updated_and_bad_rows_and_totals_are_skipped(tw):
     assert tw.rows("select line from skipped_rows order by 1") == [(3,), (4,), (5,)]
 
 
+def test_a_type_keeps_its_first_and_commonest_spelling(tw):
+    load(tw, "date,type\n2020-01-02,theft\n2020-01-02,Theft\n2020-01-02,Theft\n")
+    load(tw, "date,type\n2020-01-03,THEFT\n")
+    assert counts(tw) == [("2020-01-02", "Theft", 3), ("2020-01-03", "Theft", 1)]
+
+
+def test_projected_coordinates_are_dropped_with_a_warning(tw):
+    done = tw.ingest("incidents", [{"date": "2020-01-02", "type": "theft", "X": 1155318, "Y": 1918413}])
+    assert "not in decimal degrees" in done.err and "0 with coordinates" in done.out
+
+
 def test_times_with_an_offset_fall_on_the_local_day(no_workspace):
     no_workspace("init", "--timezone", "America/Chicago")
     load(no_workspace, "date,type\n2020-07-02T03:00:00Z,theft\n")

@@ -1,6 +1,8 @@
 """Reads a portal's export of incidents, or a table of counts, with no options."""
 
-from collections.abc import Iterator
+import logging
+import unicodedata
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import polars as pl
@@ -15,10 +17,8 @@ from townwatch.ingest.numbers import Numbers, degrees
 from townwatch.ingest.sources import LINE, Source
 from townwatch.ingest.tables import Table
 
-
-def _names(text: str) -> list[str]:
-    return text.split()
-
+log = logging.getLogger(__name__)
+_names = str.split
 
 # Each list is in order of preference. When an incident happened comes before when it was reported.
 DATES = _names("""date day incident_date incident_datetime date_occ occurred_on_date occur_date occ_date occurred_date
@@ -54,9 +54,25 @@ class Layout:
     decimal: str | None
 
 
+class Spellings:
+    """Theft and THEFT are one type, which keeps the spelling that it first came with."""
+
+    def __init__(self, known: Iterable[str]) -> None:
+        self._first = {self._key(name): name for name in known}
+
+    def unified(self, types: pl.Series) -> pl.Series:
+        found = types.value_counts(name="#").sort("#", types.name, descending=[True, False])[types.name]
+        first = [self._first.setdefault(self._key(name), unicodedata.normalize("NFC", name)) for name in found]
+        return types.replace(found, first)
+
+    @staticmethod
+    def _key(name: str) -> str:
+        return " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
+
+
 class IncidentRows:
-    def __init__(self, source: Source, layout: Layout) -> None:
-        self._source, self._layout = source, layout
+    def __init__(self, source: Source, layout: Layout, spellings: Spellings) -> None:
+        self._source, self._layout, self._spellings = source, layout, spellings
         expected = [*DATES, *TYPES, *IDS, *COUNTS, *LATITUDE, *LONGITUDE, layout.date_field, layout.type_field]
         self._table = table = Table(source, expected)
         self._date = table.require("dates", "--date-field", DATES, layout.date_field)
@@ -66,7 +82,7 @@ class IncidentRows:
         self._lon = table.find([*LONGITUDE, "x", "point_x", "geo_lon", "long_wgs84"], layout.lon_field)
         self._point = None if self._lat and self._lon else table.find(POINTS)
         self._details = [column for name in DETAILS if (column := table.find([name]))]
-        self.tallied, self._has_types = self._count is not None, False
+        self.tallied, self._has_types, self._unreadable_points = self._count is not None, False, 0
         # One row a day with a column for each type must not pass for one incident a day.
         if not self._type and len(table.columns) > 1 and not (self._id or self._lat or self._count):
             raise TownwatchError(
@@ -81,10 +97,18 @@ class IncidentRows:
         for batch in with_times(self._table.batches(columns), self._date, zone, self._layout.date_format):
             if len(rows := self._usable(self._read(batch))):
                 yield rows
+        if self._unreadable_points:
+            log.warning(
+                "Kept %s rows of %s without their coordinates: %s and %s are not in decimal degrees there.",
+                *(f"{self._unreadable_points:,}", self._table.name, self._lat, self._lon),
+            )
 
     def _read(self, batch: pl.DataFrame) -> pl.DataFrame:
         lat, lon = self._coordinates()
-        real = lat.abs().le(90) & lon.abs().le(180) & ((lat != 0) | (lon != 0))
+        in_degrees = (lat.abs().le(90) & lon.abs().le(180)).fill_null(False)
+        real = in_degrees & ((lat != 0) | (lon != 0))
+        given = _text(self._lat).str.contains(r"\d") & _text(self._lon).str.contains(r"\d")
+        self._unreadable_points += batch.select((given & ~in_degrees).sum()).item()
         numbers = Numbers(batch, self._table.separator, self._layout.decimal)
         rows = batch.select(
             LINE,
@@ -92,7 +116,7 @@ class IncidentRows:
             id=_text(self._id),
             day=pl.col(LOCAL).dt.date(),
             second=pl.col(LOCAL).dt.epoch("s") % 86_400,
-            type=_text(self._type).fill_null(UNSPECIFIED),
+            type=self._spellings.unified(batch.select(_text(self._type).fill_null(UNSPECIFIED)).to_series()),
             count=numbers.read(self._count)[0] if self._count else 1.0,
             lat=pl.when(real).then(lat.round(6)),
             lon=pl.when(real).then(lon.round(6)),

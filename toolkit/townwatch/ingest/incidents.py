@@ -13,7 +13,7 @@ from townwatch.forecasting.blocks import TOTAL, read_block, write_block
 from townwatch.hashing import hashes
 from townwatch.ingest.dates import MONTHLY
 from townwatch.ingest.files import File, open_files
-from townwatch.ingest.incident_rows import IncidentRows, Layout
+from townwatch.ingest.incident_rows import IncidentRows, Layout, Spellings
 from townwatch.ingest.sources import recording
 from townwatch.progress import track
 from townwatch.workspace import Workspace
@@ -63,10 +63,13 @@ def ingest_incidents(
     layout = Layout(date_field, type_field, count_field, id_field, lat_field, lon_field, date_format, decimal)
     with workspace.transaction():
         if replace:
-            workspace.execute("delete from _incident_blocks where dataset = ?", dataset)
+            for table in ("_incident_blocks", "_daily_counts"):
+                workspace.execute(f"delete from {table} where dataset = ?", dataset)
             workspace.execute("update _sources set digest = 'replaced ' || id where kind = ?", _kind(dataset))
         files = open_files([paths] if isinstance(paths, str | Path) else paths, encoding)
-        outcomes = [_ingest(workspace, dataset, file, layout) for file in files]
+        known = workspace.rows("select distinct type from _daily_counts where dataset = ?", dataset)
+        spellings = Spellings(name for (name,) in known)
+        outcomes = [_ingest(workspace, dataset, file, layout, spellings) for file in files]
         if not outcomes:
             raise TownwatchError("there are no files to read.", "name a file of incidents")
         read, updated, skipped = map(sum, zip(*outcomes))
@@ -100,11 +103,13 @@ def _blocks(workspace: Workspace, dataset: str) -> list[int]:
     return [block for (block,) in workspace.rows("select id from _incident_blocks where dataset = ?", dataset)]
 
 
-def _ingest(workspace: Workspace, dataset: str, file: File, layout: Layout) -> tuple[int, int, int]:
+def _ingest(
+    workspace: Workspace, dataset: str, file: File, layout: Layout, spellings: Spellings
+) -> tuple[int, int, int]:
     """How many rows went in, how many earlier rows they replaced, and how many were skipped."""
     earlier, read = _blocks(workspace, dataset), 0
     with recording(workspace, _kind(dataset), file) as source:
-        rows = IncidentRows(source, layout)
+        rows = IncidentRows(source, layout, spellings)
         for batch in track(rows.batches(), f"Reading {file.name}"):
             write_block(workspace, dataset, batch, monthly=batch[MONTHLY].any(), tallied=rows.tallied)
             read += len(batch)
