@@ -5,6 +5,7 @@ import pytest
 from driver import inside
 from gensim.models.doc2vec import Doc2Vec as GensimDoc2Vec
 from gensim.models.doc2vec import TaggedDocument
+from sklearn.linear_model import LinearRegression
 
 from townwatch import Posts
 from townwatch.text.words import split_words
@@ -47,18 +48,14 @@ def test_top_words_never_rest_on_a_few_authors(tw):
     assert "road" in shown and "park" not in shown
 
 
-def test_doc2vec_sees_the_likenesses_that_gensim_does():
+def test_doc2vec_holds_what_gensims_vectors_do():
     texts, random = themed_texts(2000), np.random.default_rng(1)
-    mixtures = random.dirichlet(np.ones(4), 20)
-    groups = [
-        [texts[4 * n + theme] for theme, share in enumerate(mix) for n in range(int(60 * share))] for mix in mixtures
-    ]
+    counts = random.multinomial(40, random.dirichlet(np.ones(4), 100))
+    groups = [[texts[4 * n + theme] for theme in range(4) for n in range(row[theme])] for row in counts]
     model = Doc2Vec(dimensions=10).fit(as_posts(texts))
-    ours = model.finish(np.array([model.measure(as_posts(group)).sum(axis=0) for group in groups]), np.ones(20))
+    ours = model.finish(np.array([model.measure(as_posts(group)).sum(axis=0) for group in groups]), np.ones(100))
     documents = [TaggedDocument(text.split(), [number]) for number, text in enumerate(texts)]
-    gensim = GensimDoc2Vec(documents, dm=0, vector_size=10, epochs=20, sample=0, workers=1, seed=0)
-    theirs = np.array([gensim.infer_vector(list(random.permutation(" ".join(group).split()))) for group in groups])
-    distances = [
-        np.linalg.norm(vectors[:, None] - vectors, axis=2)[np.triu_indices(20, 1)] for vectors in (ours, theirs)
-    ]
-    assert np.corrcoef(*distances)[0, 1] > 0.7
+    gensim = GensimDoc2Vec(documents, dm=0, vector_size=10, epochs=10, sample=0, workers=1, seed=0)
+    theirs = [gensim.infer_vector(list(random.permutation(" ".join(group).split()))) for group in groups]
+    share_explained = [LinearRegression().fit(vectors, counts).score(vectors, counts) for vectors in (ours, theirs)]
+    assert share_explained[0] >= share_explained[1] > 0.5

@@ -52,6 +52,7 @@ def test_counts_of_words_and_bigrams(lists):
         ("#SafeStreets,@Council_1", ["#safestreets", "@council_1"]),
         ("park👍🏽👨‍👩‍👧🇬🇧", ["park", "👍🏽", "👨‍👩‍👧", "🇬🇧"]),
         ("noise:https://example.org/dogs 12", ["noise"]),
+        ("thieves playing", ["thief", "play"]),
         ("weed near us", ["weed", "near"]),
         ("CAFÉ’s ｐａｒｋ", ["café", "park"]),
     ],

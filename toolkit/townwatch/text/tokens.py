@@ -21,8 +21,14 @@ STOP_WORDS = Path(__file__).with_name("stop_words.txt").read_text("utf-8").split
 # Words about a place that the dictionary reads as forms of another: "weed" is not the past of "wee".
 OWN_LEMMAS = [
     *("weed", "shot", "shooting", "dealing", "drunk", "mugged", "mugging", "robbed", "stalked", "attacked", "graffiti"),
-    *("building", "parking", "lighting", "housing", "left"),
+    *("building", "parking", "lighting", "housing", "left", "united", "wales", "gone", "greed", "unarmed"),
 ]
+# Old or clipped spellings that it gives for common words: "playing" is not a form of "playe".
+RESPELT = {
+    **{word + "e": word for word in ("play", "think", "develop", "grow", "fix", "mix", "sing", "swing")},
+    **{word + word[-1]: word for word in ("prefer", "cancel", "travel", "model")},
+    **{"wive": "wife", "thieve": "thief", "determin": "determine"},
+}
 _loading = Lock()
 
 
@@ -55,7 +61,9 @@ def _lemmas(words: pl.Series) -> pl.Series:
     word = pl.lit(words)
     keeps_form = word.is_in(OWN_LEMMAS) | lemmas.is_null() | lemmas.str.contains(" ", literal=True)
     dropped = word.is_in(STOP_WORDS) | word.str.contains(NO_CONTENT)
-    return pl.select(pl.when(dropped).then(None).when(keeps_form).then(word).otherwise(lemmas)).to_series()
+    return pl.select(
+        pl.when(dropped).then(None).when(keeps_form).then(word).otherwise(lemmas.replace(RESPELT))
+    ).to_series()
 
 
 @cache
