@@ -68,6 +68,7 @@ def test_a_monthly_feed_has_two_months(tw):
     tw.ingest("incidents", rows)
     assert "2022-02" in tw("outlook").out
     assert tw.rows("select lag, day from outlook where type = 'total' order by 1") == [(1, "2022-01"), (2, "2022-02")]
+    assert tw.json("outlook", "--as-of", "2021-06-15")["counts_through"] == "2021-05"
 
 
 @pytest.mark.parametrize("day", ["2020-01-01", "2021-01-20", "2030-01-01"])

@@ -124,6 +124,7 @@ def test_months_are_forecast_by_month_in_any_dataset(tw):
 def test_posts_that_cover_part_of_the_history_are_tested_on_their_own_days(tw, town):
     tw.add_posts(town.posts()[:2000])
     assert tw.json("trend", *ONE)["first_test_day"] == town.days[160]
+    assert tw.rows("select max(day) from backtests") == [(town.days[199],)]
 
 
 def test_a_plugin_featurizer_works_unchanged(tw, town):

@@ -43,22 +43,21 @@ class Experiment:
     posts: DailyPosts | None
 
 
-def folds(first_test: int, today: int, refit_every: int | None, history: int | None) -> list[Fold]:
+def folds(test: range, today: int, refit_every: int | None, history: int | None) -> list[Fold]:
     """The last fold is today alone: it makes the forecasts for the coming days."""
-    fits = [*range(first_test, today, refit_every or today), today, today + 1]
-    return [Fold(max(0, day - history) if history else 0, day, stop) for day, stop in pairwise(fits)]
+    spans = [*pairwise([*test[:: refit_every or len(test)], test.stop]), (today, today + 1)]
+    return [Fold(max(0, day - history) if history else 0, day, stop) for day, stop in spans]
 
 
 def run_backtest(experiment: Experiment, folds: Sequence[Fold]) -> tuple[pl.DataFrame, dict[str, Measured]]:
     """A row for each trial, type, lag and day, and the featurizers as they were last fitted."""
-    rows, measured = [], dict[str, Measured]()
-    months = experiment.timeline.days.astype("datetime64[M]")
-    # Featurizers are slow to fit and words change slowly, so they are fitted again only once a month, and today.
-    renewals = [b for a, b in pairwise(folds[:-1]) if months[a.day] != months[b.day]]
-    stops = dict(zip([folds[0], *renewals, folds[-1]], [*(fold.day for fold in renewals), *folds[-1][1:]]))
+    rows, measured, days = [], dict[str, Measured](), experiment.timeline.days
+    fitted_in = None
     for fold in track(folds, "Forecasting"):
-        if experiment.posts and fold in stops:
-            measured = experiment.posts.measure(experiment.featurizers, fold._replace(stop=stops[fold]))
+        # Featurizers are slow to fit and words change slowly, so they are fitted only once a month, and today.
+        month = days[fold.day].astype("datetime64[M]")
+        if experiment.posts and (month != fitted_in or fold is folds[-1]):
+            measured, fitted_in = experiment.posts.measure(experiment.featurizers, fold), month
         signals = [_signals(experiment, trial, fold, measured) for trial in experiment.trials]
         rows.append(pl.concat(_forecast_fold(experiment, fold, signals), rechunk=True))
     return pl.concat(rows).sort("trial", "type", "lag", "position"), measured

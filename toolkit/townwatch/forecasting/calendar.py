@@ -7,11 +7,11 @@ from functools import cache
 from importlib.resources import files
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Days = NDArray[np.datetime64]
 """Consecutive days, or in a monthly feed, months. The code says "day" for both."""
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 
 FIXED_DATES = ("01-01", "10-31", "12-24", "12-25", "12-26", "12-31")
 # Without a region, the United Kingdom would have no Easter Monday or summer bank holiday.
@@ -58,14 +58,18 @@ def dates(days: Days) -> list[date]:
 def calendar_of(days: Days, timezone: str) -> Calendar:
     year = days.astype("datetime64[Y]")
     angle = 2 * np.pi * (days - year).astype(float) / (12 if is_monthly(days) else 365.25)
-    seasons = [(wave(k * angle), 0.1 / k**1.5) for k in range(1, 7) for wave in (np.sin, np.cos)]
-    summer_weekends = [((weekdays(days) >= 5) * wave(angle), 0.04) for wave in (np.sin, np.cos)]
-    effects = seasons + ([] if is_monthly(days) else summer_weekends + _daily_effects(days, timezone))
+    effects: list[tuple[ArrayLike, float]] = [
+        (wave(k * angle), 0.1 / k**1.5) for k in range(1, 7) for wave in (np.sin, np.cos)
+    ]
+    if not is_monthly(days):
+        # Weekends have a season of their own.
+        effects += [((weekdays(days) >= 5) * wave(angle), 0.04) for wave in (np.sin, np.cos)]
+        effects += _daily_effects(days, timezone)
     values, spread = zip(*effects)
     return Calendar(np.column_stack(values).astype(float), np.array(spread))
 
 
-def _daily_effects(days: Days, timezone: str) -> list[tuple[Floats, float]]:
+def _daily_effects(days: Days, timezone: str) -> list[tuple[ArrayLike, float]]:
     weekday, of_month = weekdays(days), (days - days.astype("datetime64[M]")).astype(int) + 1
     named = _holidays(days, timezone)
     holiday, eve, morrow = (np.isin(days + shift, np.concatenate([days[:0], *named])) for shift in (0, 1, -1))

@@ -35,7 +35,7 @@ class Measured:
 
 class DailyPosts:
     def __init__(self, workspace: Workspace, days: Days) -> None:
-        self._workspace = workspace
+        self._workspace, self._measured = workspace, dict[str, Measured]()
         starts = dates(np.append(days, days[-1] + 1))
         self._midnights = [Window.of_days(day, None, workspace.timezone).start or 0 for day in starts]
         posts = all_posts(workspace, Window(self._midnights[0], self._midnights[-1]))
@@ -47,14 +47,15 @@ class DailyPosts:
         return _trailing(len(self.counts), window) @ self.counts > 0
 
     def measure(self, featurizers: Mapping[str, Featurizer], fold: Fold) -> dict[str, Measured]:
-        """Fit on the fold's past, and measure every day until it stops."""
+        """Fit on the fold's past, and measure every day."""
         past = Window(self._midnights[fold.first], self._midnights[fold.day + 1])
-        posts, measured = self._posts.filter(pl.col("day") < fold.stop), {}
         for name, featurizer in featurizers.items():
-            fitted = engine.fit(self._workspace, name, featurizer, past)
-            grouping = Grouping.of(posts, "day", len(self.counts), featurizer.weighting)
-            measured[name] = Measured(fitted, engine.totals(self._workspace, fitted, grouping), grouping.weights)
-        return measured
+            if featurizer.learns or name not in self._measured:
+                fitted = engine.fit(self._workspace, name, featurizer, past)
+                grouping = Grouping.of(self._posts, "day", len(self.counts), featurizer.weighting)
+                totals = engine.totals(self._workspace, fitted, grouping)
+                self._measured[name] = Measured(fitted, totals, grouping.weights)
+        return self._measured
 
 
 def _trailing(size: int, window: int) -> sparse.csr_array:

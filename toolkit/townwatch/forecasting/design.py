@@ -51,7 +51,9 @@ def design(workspace: Workspace, settings: Settings, options: Mapping[str, Any])
         posts,
     )
     refit_every = (settings.refit_every or (1 if monthly else 7)) if settings.validation == "progressive" else None
-    return experiment, folds(_first_test(feed, posts, settings), timeline.today, refit_every, settings.history)
+    return experiment, folds(
+        _test_days(feed, posts, settings.test_from, timeline.today), timeline.today, refit_every, settings.history
+    )
 
 
 def _default_features(workspace: Workspace, timeline: Timeline) -> list[str]:
@@ -104,21 +106,14 @@ def _daily_posts(workspace: Workspace, feed: Feed, timeline: Timeline) -> DailyP
     )
 
 
-def _first_test(feed: Feed, posts: DailyPosts | None, settings: Settings) -> int:
-    """The last fifth of the days is the test, unless that leaves no way to judge the posts."""
-    if settings.test_from:
-        first = feed.position(settings.test_from, "--test-from")
-        if not 0 < first < feed.last:
-            raise TownwatchError(
-                f"--test-from {settings.test_from} is outside the history.", f"choose within {feed.span}"
-            )
-        return first
-    first = int(TRAINING_SHARE * len(feed.days))
-    if posts:
-        start, end = np.flatnonzero(posts.counts[: feed.last + 1])[[0, -1]]
+def _test_days(feed: Feed, posts: DailyPosts | None, test_from: str | None, today: int) -> range:
+    """The last fifth of the days, unless that leaves no way to judge the posts."""
+    first = feed.position(test_from, "--test-from") if test_from else int(TRAINING_SHARE * len(feed.days))
+    if not 0 < first < feed.last:
+        raise TownwatchError(f"the test would start outside {feed.span}.", "choose a day within it with --test-from")
+    if posts and not test_from:
+        start, end = np.flatnonzero(posts.counts[: feed.last + 1])[[0, -1]].tolist()
         if min(first - start, end - first) < (len(feed.days) - first) / 2:
-            log.info(
-                "The posts cover only %s to %s, so the test starts four fifths through those.", *feed.days[[start, end]]
-            )
-            return int(start + TRAINING_SHARE * (end + 1 - start))
-    return first
+            log.info("The posts cover only %s to %s, so the test is the last fifth of that.", *feed.days[[start, end]])
+            return range(start + int(TRAINING_SHARE * (end + 1 - start)), min(end + 1, today))
+    return range(first, today)

@@ -4,9 +4,11 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from townwatch.errors import TownwatchError, unknown
 from townwatch.forecasting.blocks import TOTAL, read_blocks
@@ -42,8 +44,9 @@ class Feed:
         return f"{self.days[0]} to {self.days[self.last]}"
 
     def position(self, day: str, option: str, *, end: bool = False) -> int:
-        """Where a year, month or day begins, or ends. It may lie outside the feed."""
-        return int((np.datetime64(day_range(day, option)[end]).astype(self.days.dtype) - self.days[0]).astype(int))
+        """Where a year, month or day begins, or the last day or month that is over by its end."""
+        boundary = np.datetime64(day_range(day, option)[end]) + int(end)
+        return int((boundary.astype(self.days.dtype) - self.days[0]).astype(int)) - end
 
     def between(self, first: int, last: int) -> "Feed":
         part = slice(max(first, 0), max(last + 1, 0))
@@ -80,7 +83,7 @@ def load_feed(workspace: Workspace, dataset: str | None) -> Feed:
     days = np.arange(covered[0], covered[-1] + 1)
     rows = rows.join(pl.DataFrame({"day": days.astype(str)}).with_row_index("position"), on="day")
     blank = np.where(np.isin(days, covered), 0, np.nan)
-    counts = {
+    counts: dict[str, NDArray[Any]] = {
         str(name): blank + np.bincount(part["position"], part["count"], len(days))
         for (name,), part in rows.group_by("type")
     }

@@ -82,8 +82,8 @@ def dispersion_of(counts: Floats, means: Floats, inflation: float = 1) -> float:
         variance = means + dispersion * means**2
         weights = (means / np.maximum(variance, 1e-9)) ** 2
         excess = np.minimum(squares, OUTLIER**2 * np.maximum(variance, 1)) - means
-        dispersion = max(weights @ excess / max(weights @ means**2, 1e-9), LEAST_DISPERSION)
-    return float(dispersion)
+        dispersion = max(float(weights @ excess / (weights @ means**2 + 1e-9)), LEAST_DISPERSION)
+    return dispersion
 
 
 def regress(inputs: Floats, counts: Floats, offset: Floats, spread: Floats, weights: Any = 1.0) -> Floats:

@@ -22,7 +22,7 @@ def store(
     timeline, (features, window) = experiment.timeline, experiment.trials[0]
     names, position = pl.Series(timeline.days.astype(str)), pl.col("position")
     first_test, made_on = names[answers["position"][0]], names[timeline.today]
-    tested = answers.filter(pl.col("actual_up").is_not_null())
+    tested = answers.drop_nulls("actual_up")
     if tested.is_empty():
         raise TownwatchError(
             f"no forecast from {first_test} to {made_on} can be scored: the counts end too soon, or have gaps.",

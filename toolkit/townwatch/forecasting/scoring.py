@@ -25,7 +25,7 @@ def confusion(actual: NDArray[Any], predicted: NDArray[Any]) -> Floats:
     return np.eye(3)[actual.astype(int) + predicted.astype(int)]
 
 
-def macro_f1(counts: Floats) -> Floats:
+def macro_f1(counts: NDArray[Any]) -> Floats:
     """From sums of `confusion` rows. A class that neither occurs nor is predicted is left out."""
     right, wrong = 2 * counts[..., ::2], counts[..., 1:2]
     return (right / np.maximum(right + wrong, 1)).sum(axis=-1) / (right + wrong > 0).sum(axis=-1)

@@ -54,7 +54,7 @@ class Signals:
         return (np.clip(change, -LARGEST_SURPRISE, LARGEST_SURPRISE) * seen).astype(np.float32)
 
 
-def _zero_to_one(values: NDArray[np.floating], trained: NDArray[np.floating]) -> Floats:
+def _zero_to_one(values: Floats, trained: Floats) -> Floats:
     low, high = np.fmin.reduce(trained, initial=np.inf), np.fmax.reduce(trained, initial=-np.inf)
     varies = high > low
     return np.nan_to_num(np.clip((values - np.where(varies, low, 0)) / np.where(varies, high - low, np.inf), 0, 1))

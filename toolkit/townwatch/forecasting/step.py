@@ -90,8 +90,20 @@ def trend(
     and the featurizers that take them.
     """
     settings = Settings(
-        *(dataset, list(types), sorted(set(lags)), list(dict.fromkeys(windows)) or [1], list(features), list(compare)),
-        *(classifier, validation, refit_every, history, delay, since, until, test_from),
+        dataset=dataset,
+        types=types,
+        lags=sorted(set(lags)),
+        windows=list(dict.fromkeys(windows)) or [1],
+        features=features,
+        compare=compare,
+        classifier=classifier,
+        validation=validation,
+        refit_every=refit_every,
+        history=history,
+        delay=delay,
+        since=since,
+        until=until,
+        test_from=test_from,
     )
 
     def work() -> TrendSummary:

@@ -40,7 +40,7 @@ class Recorded:
         return sums
 
     def located(self, days: NDArray[np.intp], offsets: range) -> NDArray[np.bool_]:
-        return self.so_far(TOTAL, days, offsets)[:, 1:].any(axis=1)
+        return self.so_far(TOTAL, days, offsets)[:, 1:].sum(axis=1) > 0
 
     def _band(self, days: NDArray[np.intp], offsets: range) -> sparse.csr_array:
         columns, size = days[:, None] + np.array(offsets), len(self.feed.days)
