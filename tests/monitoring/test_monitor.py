@@ -1,8 +1,10 @@
 import random
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 import pytest
+
 from driver import area_id, inside
+from townwatch.monitoring.foresight import wave_end
 
 AREAS = 12
 CALM = ["a lovely walk", "nice coffee", "waiting for the bus", "dull weather", "new shop"]
@@ -163,10 +165,39 @@ def test_whether_the_posts_saw_the_second_wave_coming(city, later_posts, saw_it)
 
 
 def test_intervals_of_changes_come_from_the_reports(city):
-    for wave, rise in (("2018", 0), ("2020", 2)):
-        rows = [{"area_id": area_id(a), "q": 1 + n % 2 + a % 2 + rise * (a < 2)} for a in range(AREAS) for n in range(20)]
+    for wave, lows in (("2018", [1, 2] * 6), ("2020", [3, 4] + [1, 2] * 5)):
+        rows = [{"area_id": area_id(a), "q": low + n % 2} for a, low in enumerate(lows) for n in range(20)]
         city.ingest("survey", rows, "--items", "q", "--name", "trust", "--wave", wave)
     out = city("monitor").out
     margin = 1.645 * (2 * 0.25 / 19) ** 0.5
     assert city.rows("select low, high from wave_changes limit 1") == [pytest.approx((2 - margin, 2 + margin))]
     assert "rose in 2 and fell in 0 of 12" in out and "cannot be judged" in out
+
+
+@pytest.mark.parametrize(
+    ("label", "next_day"),
+    [
+        ("2018", "2019-01-01"),
+        ("2017-2018", "2019-01-01"),
+        ("2020-03", "2020-04-01"),
+        ("2020-Q2", "2020-07-01"),
+        ("September 2021", "2021-10-01"),
+    ],
+)
+def test_a_wave_ends_with_the_period_that_its_label_names(label, next_day):
+    assert wave_end(label, "UTC") == datetime.fromisoformat(f"{next_day}T00:00Z").timestamp()
+
+
+def test_waves_without_dates_split_the_posts_in_half(city):
+    city.add_posts(kind_posts({2018: BEFORE, 2020: AFTER}))
+    add_wave(city, "wave 1", BEFORE)
+    add_wave(city, "wave 2", AFTER)
+    out = city("monitor").out
+    assert "older half" in out and "The posts saw it coming" in out
+
+
+def test_waves_that_lie_before_all_the_posts_cannot_be_judged(city):
+    city.add_posts(posts())
+    add_wave(city, "2001", BEFORE)
+    add_wave(city, "2002", AFTER)
+    assert "cannot be judged" in city("monitor").out

@@ -3,10 +3,10 @@
 import zipfile
 
 import pytest
-from driver import inside
 from hypothesis import given
 from hypothesis import strategies as st
 
+from driver import inside
 from townwatch_plugins.sentiment.engine import Engine, Phrases, Rule, lexicon_content, phrase
 
 OPINION = {
@@ -14,7 +14,7 @@ OPINION = {
     "negative-words.txt": "; A header\r\n\r\ndirty\r\nnaïve\r\nenvious\r\n",
 }
 SENTISTRENGTH = {
-    "EmotionLookupTable.txt": "love*\t3\ta comment\r\nlovelorn\t-2\r\nawful\t-4\r\ngrim*\t-3\r\ncafé\t2\r\nplain\t1\r\n",
+    "EmotionLookupTable.txt": "love*\t3\tnote\r\nlovelorn\t-2\r\nawful\t-4\r\ngrim*\t-3\r\ncafé\t2\r\nplain\t1\r\n",
     "BoosterWordList.txt": "very\t1\r\nslightly\t-1\r\n",
     "NegatingWordList.txt": "not\r\n",
     "EmoticonLookupTable.txt": ":-(\t-1\r\n:D\t1\r\n",
@@ -141,12 +141,14 @@ def test_a_tool_without_its_lexicon_says_where_to_get_it(tw, tool):
         ("sentistrength", "lists", "EmotionLookupTable.txt"),
         ("sentiment140", "lists", "has 0 and 0"),
         ("crime_terms", "empty.txt", "no entries"),
+        ("crime_terms", "table.csv", "'theft,property'"),
         ("opinions", "lists", "try opinion"),
     ],
 )
 def test_a_wrong_path_or_name_is_refused(tw, name, path, message):
     write_folder(tw, OPINION)
     tw.write("empty.txt", "\n")
+    tw.write("table.csv", "theft,property\n")
     assert message in tw.fails("lexicon", "add", name, path)
 
 

@@ -1,8 +1,9 @@
 """Scoring posts with tools, and combining the tools."""
 
 import pytest
-from driver import inside
 from textblob import TextBlob
+
+from driver import inside
 
 PLUGIN = """
 from pathlib import Path

@@ -11,7 +11,7 @@ import numpy as np
 
 from townwatch.errors import listed
 from townwatch.features.base import Averages, Featurizer, Matrix, Model, Posts
-from townwatch.lexicons import Content, Lexicon, load_lexicon
+from townwatch.lexicons import Content, Lexicon, WrongLayout, load_lexicon
 from townwatch.options import option
 from townwatch.text.tokens import tokenise
 from townwatch.workspace import Workspace
@@ -26,11 +26,13 @@ BUILT_IN = Path(__file__).with_suffix(".txt")
 
 def read_word_list(path: Path) -> Content:
     """The terms as the tokeniser writes them."""
-    terms = [term for term in read_terms(path) if not term.startswith("# ")]
+    terms = [term.strip(',;"') for term in read_terms(path) if not term.lstrip('"').startswith("# ")]
+    if several := [term for term in terms if "," in term or ";" in term]:
+        raise WrongLayout(f"{path} has more than a term on a line: {several[0]!r}.")
     tokens = dict(zip(terms, tokenise(terms).lists()))
     # "Break in" without its stop word would match every lunch break.
     usable = {term: words for term, words in tokens.items() if min(len(term.split()), 2) <= len(words) <= 2}
-    if unusable := [term for term in tokens if term not in usable]:
+    if unusable := [term for term in tokens if term and term not in usable]:
         log.warning("Left out %s: a term must be one word, or two that are not stop words.", listed(unusable))
     return {"entries": sorted({" ".join(words) for words in usable.values()})}
 

@@ -24,7 +24,7 @@ BOOST_AT_DISTANCE = (0.0, 1.0, 0.95, 0.9)
 BEFORE_BUT, AFTER_BUT = 0.5, 1.5
 
 # These make no arrays, and counting references to the ones that they are given would take most of their time.
-helper = njit(cache=True, _nrt=False)
+helper = njit(cache=True, _nrt=False)  # type: ignore[call-overload]
 
 
 class Rules(NamedTuple):

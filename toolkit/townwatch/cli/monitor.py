@@ -26,7 +26,8 @@ def _alerts(result: MonitorSummary) -> Iterator[Any]:
     signals, latest = sorted(result["signals"], key=lambda row: -row["alerts"]), result["latest_alerts"]
     title = "Signals" if len(signals) <= MOST_SIGNALS_SHOWN else f"Of {len(signals)} signals, those with most alerts"
     yield table(signals[:MOST_SIGNALS_SHOWN], ["signal", "areas", "first", "last", "tests", "alerts"], title)
-    yield table(latest, ALERT_COLUMNS, "Alerts" if len(latest) == result["alerts"] else "The latest alerts")
+    rows = (alert | {"q_value": f"{alert['q_value']:.1g}"} for alert in latest)
+    yield table(rows, ALERT_COLUMNS, "Alerts" if len(latest) == result["alerts"] else "The latest alerts")
     tests = counted(result["tests"], "comparison")
     if not result["tests"]:
         shorter = "" if result["period"] == "month" else " Try a shorter --period."
@@ -35,6 +36,7 @@ def _alerts(result: MonitorSummary) -> Iterator[Any]:
         yield f"No alerts: in {tests}, no area moved against its own past and the city by more than chance allows."
     else:
         yield f"{counted(result['alerts'], 'alert')} in {tests}. On average, at most 5% of alerts are chance."
+        yield "Text signals are means over authors, and incidents are counted per 30 days."
         yield "The views alerts and signals hold them all. tw serve shows each area's history."
 
 

@@ -29,19 +29,20 @@ ALERTS_SHOWN = 20
 def raise_alerts(workspace: Workspace, period: str, featurizers: list[str], measure: str | None) -> MonitorSummary:
     ids, survey = load_areas(workspace).ids, usable_survey(workspace, measure)
     posts = _dated_posts(workspace, period)
-    signals = list(incident_signals(workspace, period))
+    for table in ("_signals", "_wave_changes"):
+        workspace.execute(f"delete from {table}")
+    signals, wording = list(incident_signals(workspace, period)), Wording(workspace, posts)
     if len(cells := _cells(posts, period)):
         signals += [signal for name in featurizers for signal in text_signals(workspace, name, cells)]
-    wording = Wording(workspace) if survey and len(posts) else None
-    if survey and wording and len(cells):
-        signals.append(estimate_signal(wording, survey, posts, cells))
-    waves = compare_waves(workspace, survey, wording, posts)
-    if not signals and not waves:
+        signals += [estimate_signal(wording, survey, cells)] if survey else []
+    waves = compare_waves(workspace, survey, wording) if survey and survey.earlier else None
+    if signals:
+        _store(workspace, signals, ids, period)
+    elif not waves:
         raise TownwatchError(
             f"there is nothing to follow: no area has incidents, or posts by {FEWEST_AUTHORS} authors in one {period}.",
             "try --period year" if len(posts) and period != "year" else "run tw ingest posts or tw ingest incidents",
         )
-    _store(workspace, signals, ids, period)
     by_signal = workspace.records(
         "select signal, count(distinct area_id) as areas, min(period) as first, max(period) as last,"
         " count(q_value) as tests, sum(is_alert) as alerts from _signals group by signal"
@@ -82,9 +83,6 @@ def _cells(posts: pl.DataFrame, period: str) -> Cells:
 
 
 def _store(workspace: Workspace, signals: list[Signal], ids: list[str], period: str) -> None:
-    workspace.execute("delete from _signals")
-    if not signals:
-        return
     compared = [signal.compared(MEMORY[period]) for signal in track(signals, "Testing")]
     rows = pl.concat(compared, how="diagonal_relaxed")
     q_value = q_values(rows["p_value"].to_numpy())

@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -18,6 +18,7 @@ from townwatch.ranking.base import City, Floats, Survey
 from townwatch.ranking.from_posts import PostsModel, fit_on_posts
 from townwatch.ranking.inputs import load_survey
 from townwatch.ranking.kernels import AUTHORS_FOR_HALF_TRUST
+from townwatch.window import ALL_TIME, Window
 from townwatch.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -51,19 +52,24 @@ class _Means(Model):
         return measured if self.slopes is None else measured @ self.slopes[:, None]
 
 
+@dataclass(frozen=True)
 class Wording:
     """Describes areas by their authors' mean terms and sentiment, which unlike TF-IDF do not vary with their number."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._areas = workspace, load_areas(workspace)
-        self._fitted = [fit(workspace, name, last_used(workspace, name)) for name in FEATURIZERS]
+    workspace: Workspace
+    posts: pl.DataFrame
+    """The located posts that have a time."""
 
-    def city(self, posts: pl.DataFrame) -> City:
-        """The city as these located posts show it."""
-        grouping = Grouping.of(posts, "area", len(self._areas), "author")
+    @cached_property
+    def _fitted(self) -> list[Fitted]:
+        return [fit(self.workspace, name, last_used(self.workspace, name)) for name in FEATURIZERS]
+
+    def city(self, window: Window = ALL_TIME) -> City:
+        areas = load_areas(self.workspace)
+        grouping = Grouping.of(self.posts.filter(window.holds(pl.col("created_at"))), "area", len(areas), "author")
         features = {each.name: self._means(each, each.model.names, None, grouping) for each in self._fitted}
         counts = np.bincount(grouping.group, minlength=grouping.size)
-        return City(self._areas, counts, grouping.weights.round().astype(np.int64), features)
+        return City(areas, counts, grouping.weights.round().astype(np.int64), features)
 
     def votes(self, model: PostsModel, grouping: Grouping) -> Floats:
         """A column of each group's estimate, as its distance from the city's level."""
@@ -76,10 +82,10 @@ class Wording:
         return total
 
     def _means(self, fitted: Fitted, names: list[str], slopes: Floats | None, grouping: Grouping) -> Features:
-        return transform(self._workspace, replace(fitted, model=_Means(names, fitted.model, slopes)), grouping)
+        return transform(self.workspace, replace(fitted, model=_Means(names, fitted.model, slopes)), grouping)
 
 
-def estimate_signal(wording: Wording, survey: Survey, posts: pl.DataFrame, cells: Cells) -> Signal:
-    model, authors = fit_on_posts(wording.city(posts), survey), cells.table["authors"].to_numpy()
+def estimate_signal(wording: Wording, survey: Survey, cells: Cells) -> Signal:
+    model, authors = fit_on_posts(wording.city(), survey), cells.table["authors"].to_numpy()
     sums = cells.summed_votes(partial(wording.votes, model), 1)[:, :, 0]
     return Signal("estimate", cells.table, sums, level=model.level, trust=authors / (authors + AUTHORS_FOR_HALF_TRUST))
