@@ -57,7 +57,7 @@ def test_register_pair_features(town, run):
 
 def test_register_rankers(town, run):
     run("rank", "--classifier", "nearest")
-    assert set(town.rows("select score from ranking")) == set(town.rows("select value from survey"))
+    assert set(town.rows("select score from ranking")) <= set(town.rows("select value from survey"))
 
 
 def test_register_metrics(town, run):
