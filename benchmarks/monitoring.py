@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from townwatch.monitoring.changes import find_changes, q_values
+from townwatch.monitoring.changes import POWERS, find_changes, q_values
 
 SECONDS = 30 * 86_400
 SCORES = np.array([-0.8, -0.3, 0, 0.4, 0.7, 0.9])
@@ -50,7 +50,7 @@ def simulate(city: City, kind: str, changed: np.ndarray, rng: np.random.Generato
     effect += rng.normal(0, city.movement, (city.periods, 1))
     if kind == "incidents":
         counts = rng.poisson(city.authors / 5 * np.exp(effect))
-        return np.stack([np.full(shape, SECONDS), counts, counts, counts], axis=1).astype(float)
+        return np.stack([np.full(shape, SECONDS), *[counts] * (POWERS - 1)], axis=1).astype(float)
     if kind == "crime talk":
         values, share = np.array([1.0, 0.0]), expit(effect - 4)
         shares = np.stack([share, 1 - share], axis=-1)
@@ -59,7 +59,7 @@ def simulate(city: City, kind: str, changed: np.ndarray, rng: np.random.Generato
     votes = rng.multinomial(authors, shares / shares.sum(axis=-1, keepdims=True))
     votes[..., 0] += (rng.random(city.areas) < city.loud) & (rng.random(shape) < 0.3)
     votes[votes.sum(axis=-1) < 5] = 0
-    return np.stack([votes @ values**power for power in range(4)], axis=1)
+    return np.stack([votes @ values**power for power in range(POWERS)], axis=1)
 
 
 def alerts(sums: np.ndarray) -> np.ndarray:

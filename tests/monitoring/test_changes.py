@@ -7,16 +7,16 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.stats import false_discovery_control
 
-from townwatch.monitoring.changes import find_changes, q_values
+from townwatch.monitoring.changes import POWERS, find_changes, q_values
 
 
 def sums_of(votes):
     """From votes by period, area and author."""
-    return np.stack([(votes**power).sum(axis=2) for power in range(4)], axis=1).astype(float)
+    return np.stack([(votes**power).sum(axis=2) for power in range(POWERS)], axis=1).astype(float)
 
 
 def sums_of_shares(authors, talkers):
-    return np.stack(np.broadcast_arrays(authors, talkers, talkers, talkers), axis=1).astype(float)
+    return np.stack(np.broadcast_arrays(authors, *[talkers] * (POWERS - 1)), axis=1).astype(float)
 
 
 def alerts(sums):
@@ -32,6 +32,11 @@ def test_false_alerts_are_rare_with_few_authors_over_dispersion_or_citywide_swin
         effects = rng.normal(-4, 0.5, 40) + rng.normal(0, swing, (4, 1)) + rng.normal(0, wobble, (4, 40))
         alarms += bool(alerts(sums_of_shares(sizes, rng.binomial(sizes, 1 / (1 + np.exp(-effects))))))
     assert alarms <= 0.1 * runs  # 5%, and the error of so few runs
+
+
+def test_false_alerts_are_rare_when_a_few_votes_are_wild():
+    votes = np.random.default_rng(0).standard_t(3, (20, 9, 300, 5))
+    assert sum(bool(alerts(sums_of(city))) for city in votes) <= 2
 
 
 def test_a_spike_is_an_alert_and_the_return_to_normal_is_not():

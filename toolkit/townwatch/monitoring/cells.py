@@ -9,7 +9,7 @@ import polars as pl
 from scipy import sparse
 
 from townwatch.features.grouping import Grouping
-from townwatch.monitoring.changes import Floats
+from townwatch.monitoring.changes import POWERS, Floats
 from townwatch.privacy import FEWEST_AUTHORS
 
 VALUES_AT_ONCE = 20_000_000
@@ -36,11 +36,11 @@ class Cells:
         return len(self.table)
 
     def summed_votes(self, votes_of: Callable[[Grouping], Floats], width: int) -> Floats:
-        """Sums by cell, power (0 to 3) and column. `votes_of` needs room for `width` values to a group."""
+        """Sums by cell, power and column. `votes_of` needs room for `width` values to a group."""
         step, sums = max(1, VALUES_AT_ONCE // width), np.zeros(1)
         for _, part in self.posts.group_by(pl.col("vote") // step, maintain_order=True):
             cell = part.unique("vote", maintain_order=True)["cell"].to_numpy()
             votes = votes_of(Grouping.of(part.with_columns(pl.col("vote") % step), "vote", len(cell)))
             in_cell = sparse.csr_array((np.ones(len(cell)), (cell, np.arange(len(cell)))), (len(self), len(cell)))
-            sums = sums + np.stack([in_cell @ votes**power for power in range(4)], axis=1)
+            sums = sums + np.stack([in_cell @ votes**power for power in range(POWERS)], axis=1)
         return sums

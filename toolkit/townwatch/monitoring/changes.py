@@ -13,6 +13,8 @@ from scipy import special
 
 Floats = NDArray[np.float64]
 
+POWERS = 5
+"""Votes are summed to the powers 0 to 4."""
 LARGEST_RESIDUAL = 2.5
 """In standard errors. An area that moves further pulls no harder on the city's movement and wobble."""
 CAPPED_SQUARE = 0.9776
@@ -41,6 +43,8 @@ class Events(NamedTuple):
     """What one event adds to the sum of the votes: 1 for a crime, and negative if the rare votes are the low ones."""
     log_odds: Floats
     """That an event falls in the period, if the city's level there is 0."""
+    jump: Floats
+    """In events, the size of wild votes in both directions. They show in the kurtosis, and not in the skew."""
 
     def share(self, level: float | Floats) -> Floats:
         return special.expit(self.log_odds + self.size * level)
@@ -57,7 +61,7 @@ class Events(NamedTuple):
 
 
 def find_changes(sums: Floats, memory: int) -> Changes:
-    """`sums[period, k, area]` is the sum of the votes' k-th powers, for k from 0 to 3. The past is `memory` periods."""
+    """`sums[period, k, area]` is the sum of the votes' k-th powers. The past is `memory` periods."""
     with np.errstate(divide="ignore", invalid="ignore"):
         gap, p_value = _test(sums, sums, memory)
         # The return to normal after a spike is no news, so a change must also stand against a past without spikes.
@@ -85,8 +89,8 @@ def _test(sums: Floats, history: Floats, memory: int) -> tuple[Floats, Floats]:
         past = np.vstack([history[recent].sum(axis=0), levels[recent] @ history[recent, 0]])
         if (areas := (votes[period] > 0) & (past[0] > 0)).any():
             past = _steadied(past[:, areas])
-            past_levels = past[4] / past[0]
-            found[:, period, areas] = events = _as_events(sums[period][:, areas], past[:4], past_levels)
+            past_levels = past[-1] / past[0]
+            found[:, period, areas] = events = _as_events(sums[period][:, areas], past[:-1], past_levels)
             levels[period] = _city_level(events, past_levels.mean())
             moved[period, areas] = levels[period] - past_levels
     events, level, tested = Events(*found), levels[:, None], np.isfinite(found[0])
@@ -94,16 +98,18 @@ def _test(sums: Floats, history: Floats, memory: int) -> tuple[Floats, Floats]:
     return events.surplus(level) / (1 - events.share(level)) * events.size / votes, np.where(tested, p_values, np.nan)
 
 
-def _cumulants(sums: Floats) -> tuple[Floats, Floats, Floats]:
-    mean, square, cube = sums[1:4] / sums[0]
+def _cumulants(sums: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    mean, square, cube, quartic = sums[1:POWERS] / sums[0]
     variance = square - mean**2
-    return mean, np.where(variance > 1e-9 * square, variance, 0), cube - 3 * mean * square + 2 * mean**3
+    third = cube - 3 * mean * variance - mean**3
+    fourth = quartic - 4 * mean * third - 6 * mean**2 * variance - mean**4 - 3 * variance**2
+    return mean, np.where(variance > 1e-9 * square, variance, 0), third, fourth
 
 
 def _steadied(past: Floats) -> Floats:
     """Add votes like the city's to each area's past: many if areas are alike, and few to one that stands out."""
     city = past.sum(axis=1, keepdims=True)
-    mean, variance, _ = _cumulants(city)
+    mean, variance, *_ = _cumulants(city)
     squares, noise = (past[1] / past[0] - mean) ** 2, variance / past[0]
     between = max(0, np.average(squares - noise, weights=past[0])) + np.average(noise, weights=past[0]) / 4
     borrowed = np.fmin(variance / np.maximum(between, squares), MOST_BORROWED * past[0])
@@ -111,12 +117,13 @@ def _steadied(past: Floats) -> Floats:
 
 
 def _as_events(now: Floats, past: Floats, past_level: Floats) -> Events:
-    mean, variance, third = _cumulants(now + past)
+    mean, variance, third, fourth = _cumulants(now + past)
     size = np.copysign(np.maximum(np.abs(third) / variance, LEAST_SKEW * np.sqrt(variance)), third)
     size = np.where(variance > 0, size, 1)
     total = (now[0] + past[0]) * variance / size**2
     events = np.clip(now[0] * variance / size**2 + (now[1] - now[0] * mean) / size, 0, total)
-    return Events(events, total - events, size, np.log(now[0] / past[0]) - size * past_level)
+    jump = np.sqrt(np.fmax(fourth / variance / size**2 - 1, 0))
+    return Events(events, total - events, size, np.log(now[0] / past[0]) - size * past_level, jump)
 
 
 def _city_level(events: Events, usual: float) -> float:
@@ -150,10 +157,14 @@ def _wobble(events: Events, level: Floats) -> float:
 
 
 def _p_values(events: Events, level: Floats, wobble: Floats) -> Floats:
-    """The exact two-sided binomial test, weakened by as much as the wobble could explain."""
+    """The exact two-sided binomial test, weakened by as much as wild votes and the wobble could explain."""
     now, before, share, surplus = events.now, events.before, events.share(level), events.surplus(level)
     tail = np.where(surplus > 0, special.betainc(now, before + 1, share), special.betainc(before, now + 1, 1 - share))
-    z = (special.ndtri(np.minimum(tail, 0.5)) ** -2 + wobble / (events.effect() - level) ** 2) ** -0.5
+    z = -special.ndtri(np.clip(tail, 1e-300, 0.5))
+    # The rate function of a sum of symmetric jumps, over that of a normal sum.
+    jumps = np.fmax(z * events.jump / np.sqrt((now + before) * share * (1 - share)), 1e-3)
+    wildness = 2 * (jumps * np.arcsinh(jumps) - np.hypot(1, jumps) + 1) / jumps**2
+    z = (1 / (wildness * z**2) + wobble / (events.effect() - level) ** 2) ** -0.5
     # One author, or one incident, is never a change.
     return np.where(np.abs(surplus) > 1, 2 * special.ndtr(-z), 1)
 

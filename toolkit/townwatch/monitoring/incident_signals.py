@@ -8,6 +8,7 @@ import polars as pl
 
 from townwatch.forecasting.calendar import lengths
 from townwatch.forecasting.rates import area_counts, covered_days, datasets
+from townwatch.monitoring.changes import POWERS
 from townwatch.monitoring.periods import period_of
 from townwatch.monitoring.signal import Signal
 from townwatch.workspace import Workspace
@@ -31,5 +32,5 @@ def incident_signals(workspace: Workspace, period: str) -> Iterator[Signal]:
         covered = covered.group_by(period_of(pl.col("day"), period)).agg(pl.col("days").sum())
         cells = counts.select("area").unique().join(covered.join(counts, on="period", how="semi"), how="cross")
         cells = cells.join(counts, on=["area", "period"], how="left").fill_null(0).sort("area", "period")
-        sums = np.column_stack([cells["days"].cast(float) * SECONDS_A_DAY, *[cells["count"]] * 3])
+        sums = np.column_stack([cells["days"].cast(float) * SECONDS_A_DAY, *[cells["count"]] * (POWERS - 1)])
         yield Signal(f"incidents/{dataset}", cells.select("area", "period"), sums, DAYS_IN_A_RATE * SECONDS_A_DAY)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from townwatch.monitoring.changes import Floats, find_changes
+from townwatch.monitoring.changes import POWERS, Floats, find_changes
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Signal:
     cells: pl.DataFrame
     """A row for each area (its position) and period that has a value, with its posts and authors."""
     sums: Floats
-    """For each cell, the number of votes, and the sums of the votes, their squares and their cubes."""
+    """For each cell, the sums of its votes' powers, of which the first is their number."""
     unit: float = 1
     level: float = 0
     """The value is `level` plus `unit` times the mean vote."""
@@ -24,7 +24,7 @@ class Signal:
     def compared(self, memory: int) -> pl.DataFrame:
         """The cells, with signal, value, city, expected and p_value."""
         period, area = (self.cells[column].rank("dense").to_numpy() - 1 for column in ("period", "area"))
-        sums = np.zeros((period.max() + 1, 4, area.max() + 1))
+        sums = np.zeros((period.max() + 1, POWERS, area.max() + 1))
         sums[period, :, area] = self.sums
         changes, city = find_changes(sums, memory), sums.sum(axis=2)
         return self.cells.with_columns(
