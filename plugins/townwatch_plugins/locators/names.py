@@ -41,7 +41,8 @@ class Names(Locator):
             for mentions in workspace.workers.map(find, _texts(workspace, unseen)):
                 workspace.insert_frame("_mentions", mentions)
         workspace.execute(
-            f"insert or ignore into _post_areas select seq, area_id, ? from _mentions where area_id is not null and {UNSETTLED}",
+            f"""insert or ignore into _post_areas
+                select seq, area_id, ? from _mentions where area_id is not null and {UNSETTLED}""",
             name,
         )
         return _findings(workspace)

@@ -2,7 +2,8 @@
 
 from typing import TypedDict
 
-from townwatch.errors import TownwatchError, listed, unknown
+from townwatch.errors import TownwatchError, listed
+from townwatch.ranking.explanation import find_area
 from townwatch.workspace import Workspace
 
 
@@ -43,7 +44,7 @@ def correct(
             if alias_of is not None:
                 _record(workspace, name, "alias", _known_name(workspace, alias_of, name))
             elif pin is not None:
-                _record(workspace, name, "pin", _area_id(workspace, pin))
+                _record(workspace, name, "pin", find_area(workspace, pin))
             elif block:
                 _record(workspace, name, "block", None)
             if _listed(workspace) != before:
@@ -82,13 +83,3 @@ def _known_name(workspace: Workspace, target: str, alias: str) -> str:
     if _spellings_of(alias, same):
         raise TownwatchError(f"{alias!r} is already read as {same[0]!r}.", "give another name, or use --pin AREA")
     return target if target in same else same[0]
-
-
-def _area_id(workspace: Workspace, area: str) -> str:
-    areas = dict(workspace.rows("select id, name from _areas order by id"))
-    named = [key for key, name in areas.items() if name.casefold() == area.casefold()]
-    if area not in areas and not named:
-        raise unknown("area", area, [*areas, *areas.values()])
-    if area not in areas and len(named) > 1:
-        raise TownwatchError(f"several areas are named {area!r}.", f"give one of their ids: {listed(named)}")
-    return area if area in areas else named[0]

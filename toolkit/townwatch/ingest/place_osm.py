@@ -13,7 +13,7 @@ from townwatch.errors import TownwatchError
 from townwatch.ingest.files import File
 from townwatch.ingest.place_formats import Place, other_names
 
-KIND_KEYS = "place amenity leisure tourism shop railway highway waterway natural historic landuse building".split()
+KIND_KEYS = ("place", "amenity", "leisure", "tourism", "shop", "railway", "highway", "waterway", "natural", "building")
 NOT_PLACES = {"route", "route_master", "superroute", "network", "restriction", "destination_sign"}
 STOPS = {"bus_stop", "tram_stop", "stop", "platform", "subway_entrance"}
 TOWN_LEVELS = set("2345678")
@@ -51,8 +51,9 @@ def _relations(path: Path) -> Iterator[Place]:
     ]
     members: Any = osmium.FileProcessor(path, osmium.osm.NODE | osmium.osm.WAY).with_locations()
     for letter, entity in (("n", osmium.osm.NODE), ("w", osmium.osm.WAY)):
-        wanted = [ref for _, parts in relations for kind, ref in parts if kind == letter]
-        members.with_filter(IdFilter(wanted).enable_for(entity))
+        wanted = IdFilter([ref for _, parts in relations for kind, ref in parts if kind == letter])
+        wanted.enable_for(entity)
+        members.with_filter(wanted)
     shapes = {(member.type_str(), member.id): _shape(member) for member in members}
     for tags, parts in relations:
         # An extract leaves out the members beyond its edge.

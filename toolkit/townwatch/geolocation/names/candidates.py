@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 from polars import col
 
+from townwatch.geolocation.names.characters import Characters
 from townwatch.geolocation.names.gazetteer import Gazetteer
+from townwatch.geolocation.names.keys import key_of
+from townwatch.geolocation.names.lexicon import RARE, RAREST, UNCOMMON
 from townwatch.geolocation.names.spans import count_within, ends
 from townwatch.geolocation.names.vocabulary import TYPES
-from townwatch.geolocation.names.keys import key_of
-from townwatch.geolocation.names.characters import Characters
-from townwatch.geolocation.names.lexicon import RARE, RAREST, UNCOMMON
 from townwatch.geolocation.names.words import keys_in
 
 POSITION = pl.int_range(pl.len(), dtype=pl.Int32)

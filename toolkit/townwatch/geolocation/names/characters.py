@@ -17,7 +17,8 @@ UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "a
 CHARACTERS_AT_ONCE = 100_000
 
 # By code point, and filled in as characters are met.
-_kinds, _values, _sizes = (np.zeros(sys.maxunicode + 1, dtype) for dtype in (np.uint16, np.uint64, np.int64))
+_kinds = np.zeros(sys.maxunicode + 1, np.uint16)
+_values, _sizes = np.zeros(len(_kinds), np.uint64), np.zeros(len(_kinds), np.int64)
 
 
 class Characters:

@@ -4,9 +4,9 @@ import polars as pl
 from polars import col
 
 from townwatch.geolocation.names.gazetteer import CORRECTED, SHORTENED
+from townwatch.geolocation.names.lexicon import RAREST
 from townwatch.geolocation.names.spans import count_within, ends, is_linked, words_since_previous
 from townwatch.geolocation.names.vocabulary import TYPES
-from townwatch.geolocation.names.lexicon import RAREST
 
 ENOUGH = 5
 BESIDE_A_PLACE = 1.5

@@ -6,6 +6,8 @@ import numpy as np
 import polars as pl
 from polars import col
 
+from townwatch.geolocation.names.keys import Keys
+from townwatch.geolocation.names.lexicon import RARE
 from townwatch.geolocation.names.outcomes import with_outcomes
 from townwatch.geolocation.names.vocabulary import (
     BUSINESS_WORDS,
@@ -15,8 +17,6 @@ from townwatch.geolocation.names.vocabulary import (
     TYPES,
     WORDS_BY_ROLE,
 )
-from townwatch.geolocation.names.keys import Keys
-from townwatch.geolocation.names.lexicon import RARE
 from townwatch.geolocation.names.words import cut, keys_in, keys_of
 
 # Where places share a spelling, only those of the lowest rank keep it.
@@ -60,7 +60,7 @@ def prepare(
     certain = col("rank") <= AREA
     entries = (
         spellings.with_columns(
-            blocked=col("place").is_null(),
+            blocked=col("place").is_null() & (col("kind") == "block").fill_null(False),
             large=((col("kind").is_in(LARGE_KINDS) & (col("rank") == FULL)).fill_null(False) | is_city) & ~certain,
             district=col("kind").is_in(DISTRICT_KINDS).fill_null(False) | (col("rank") == AREA),
             certain=certain,
@@ -73,7 +73,9 @@ def prepare(
     members = spellings.select("key", "text", "place", "rank").join(entries.select("key", "entry"), on="key")
     places = members.select("entry", "place").drop_nulls().unique()
     entries = with_outcomes(entries, places, _namesakes(words, members), spots).sort("entry")
-    entries = entries.select("name", "rank", "outcome", "area_id", "large", "district", *DESCRIPTION)
+    entries = _with_aliases_following(entries, corrections).select(
+        "name", "rank", "outcome", "area_id", "large", "district", *DESCRIPTION
+    )
     return Gazetteer(entries, _keys(words, members), places, spots, lexicon)
 
 
@@ -82,12 +84,20 @@ def _corrected(places: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFrame:
     if corrections.is_empty():
         return places
     places, corrections = (table.with_columns(key=keys_of(table["name"].to_list())) for table in (places, corrections))
-    corrections = corrections.with_columns(rank=CORRECTED)
+    corrections = corrections.with_columns(rank=CORRECTED, kind="action")
     aliases, others = corrections.filter(action="alias"), corrections.remove(action="alias")
     pinned = pl.concat([places.join(others, on="key", how="anti"), others], how="diagonal")
     aliases = aliases.select("name", "key", "rank", target=keys_of(aliases["target"].to_list()))
     borrowed = aliases.join(pinned.select("place", "kind", target="key"), on="target", how="left").drop("target")
     return pl.concat([pinned.join(aliases, on="key", how="anti"), borrowed], how="diagonal").select(places.columns[:-1])
+
+
+def _with_aliases_following(entries: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFrame:
+    """An alias fares as the name that it stands for: a nickname of the city places nothing."""
+    aliases = corrections.filter(action="alias")
+    keys = pl.DataFrame({column: keys_of(aliases[column].to_list()) for column in ("name", "target")})
+    fates = keys.join(entries, left_on="target", right_on="key").select("outcome", "area_id", "large", key="name")
+    return entries.update(fates, on="key", include_nulls=True)
 
 
 def _any_word(*roles: str) -> str:
@@ -98,7 +108,7 @@ def _spellings(places: pl.DataFrame, city: str) -> pl.DataFrame:
     """Each name in full, and with the parts left off that people leave off. Each rule builds on those before it."""
     city = pl.escape_regex(city)
     rules = [
-        (FULL, r"^the (\S+ \w)", "$1"),
+        (CORRECTED, r"^the (\S+ \w)", "$1"),
         (FULL, rf"^(\w\S* .*\w)\W+{city}\)?$", "$1"),
         (TRIMMED, r"\s*(?:[(,|]| [-–] ).*", ""),
         (TRIMMED, r"^the ", ""),

@@ -7,9 +7,9 @@ from townwatch.geolocation.names import candidates
 from townwatch.geolocation.names.context import settle
 from townwatch.geolocation.names.evidence import is_place
 from townwatch.geolocation.names.gazetteer import CORRECTED, SHORTENED, Gazetteer
+from townwatch.geolocation.names.lexicon import RARE, UNCOMMON
 from townwatch.geolocation.names.spans import apart, ends, is_linked, outermost, with_outcome, words_since_previous
 from townwatch.geolocation.names.vocabulary import TYPES
-from townwatch.geolocation.names.lexicon import RARE, UNCOMMON
 from townwatch.geolocation.names.words import cut
 
 IS_PLACE = col("outcome") != "ordinary_phrase"

@@ -8,7 +8,7 @@ from polars import col
 
 @dataclass(frozen=True)
 class Word:
-    """One word for each span: `first["role"]` is the role of its first word, and `(first - 1)["role"]` the one before."""
+    """One word for each span: `first["role"]` is the role of its first, and `(first - 1)["role"]` the one before."""
 
     words: pl.DataFrame
     position: pl.Expr

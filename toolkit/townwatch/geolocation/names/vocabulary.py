@@ -1,20 +1,14 @@
 """The English words that names are built from, and that announce one. The lists are model-labelled."""
 
-ABBREVIATIONS = {
-    short: word
-    for word, *shorts in map(
-        str.split,
-        """street st str saint, road rd, avenue ave av, boulevard blvd, drive dr, lane ln, court ct, place pl,
-        square sq, terrace ter, crescent cres, circle cir, trail trl, parkway pkwy pky, highway hwy, freeway fwy frwy,
-        expressway expy expwy, turnpike tpke, bridge brg, junction jct jn, station stn sta, centre center ctr cntr,
-        theatre theater, harbour harbor, park pk, gardens gdns, heights hts, mount mt, fort ft, point pt, creek crk,
-        lake lk, building bldg, hospital hosp, university univ uni, elementary elem, school sch, highschool hs,
-        apartments apts, playground plgd, market mkt, international intl, national natl, junior jr, north n, south s,
-        east e, west w, northeast ne, northwest nw, southeast se, southwest sw, 1st first, 2nd second,
-        3rd third, 4th fourth, 5th fifth, 6th sixth, 7th seventh, 8th eighth, 9th ninth, 10th tenth""".split(","),
-    )
-    for short in shorts
-}
+SPELLINGS = """street st str saint, road rd, avenue ave av, boulevard blvd, drive dr, lane ln, court ct, place pl,
+    square sq, terrace ter, crescent cres, circle cir, trail trl, parkway pkwy pky, highway hwy, freeway fwy frwy,
+    expressway expy expwy, turnpike tpke, bridge brg, junction jct jn, station stn sta, centre center ctr cntr,
+    theatre theater, harbour harbor, park pk, gardens gdns, heights hts, mount mt, fort ft, point pt, creek crk,
+    lake lk, building bldg, hospital hosp, university univ uni, elementary elem, school sch, highschool hs,
+    apartments apts, playground plgd, market mkt, international intl, national natl, junior jr, north n, south s,
+    east e, west w, northeast ne, northwest nw, southeast se, southwest sw, 1st first, 2nd second, 3rd third,
+    4th fourth, 5th fifth, 6th sixth, 7th seventh, 8th eighth, 9th ninth, 10th tenth"""
+ABBREVIATIONS = {short: word for word, *shorts in map(str.split, SPELLINGS.split(",")) for short in shorts}
 """Other spellings of a word. "St" is both, so Saint and Street count as one word."""
 
 WORDS_BY_ROLE = {
@@ -46,7 +40,8 @@ BUSINESS_WORDS = ["bar", "club", "house", "shop", "store", "grill", "kitchen", "
 TYPES = ["street", "site"]
 FUNCTION_WORDS = ["at", "near", "in", "on", "to", "and", "the", "filler", "route"]
 
-LARGE_KINDS = """city town municipality borough county state province region country administrative ppla ppla2 pplc adm1
-    adm2 adm3 adm4 pcli rgn""".split()
-"""Kinds of place, in OpenStreetMap, GeoNames and plain words, that one point cannot stand for."""
-DISTRICT_KINDS = "suburb quarter neighbourhood neighborhood district village hamlet locality ppl pplx ppll".split()
+# Kinds of place in plain words and OpenStreetMap's, then in GeoNames' codes.
+LARGE_KINDS = ["city", "town", "municipality", "borough", "county", "state", "province", "region", "country"]
+LARGE_KINDS += ["pplc", "ppla", "ppla2", "adm1", "adm2", "adm3", "pcli", "rgn"]
+DISTRICT_KINDS = ["suburb", "quarter", "neighbourhood", "neighborhood", "district", "village", "hamlet", "locality"]
+DISTRICT_KINDS += ["ppl", "pplx", "ppll"]

@@ -59,7 +59,7 @@ def cut(texts: Sequence[str], known: pl.DataFrame) -> pl.DataFrame:
         "role",
         pl.lit("other", ROLE),
     )
-    words = words.lazy().select(
+    described = words.lazy().select(
         *("text", "start", "end", "written", "letters"),
         mark=col("mark").replace_strict(MARKS, default="other", return_dtype=MARK),
         key=pl.when(~possessive).then("key").fill_null(col("written")),
@@ -74,7 +74,7 @@ def cut(texts: Sequence[str], known: pl.DataFrame) -> pl.DataFrame:
         opens_sentence=opens_text | full_stop | (gap & STOP > 0) | is_link.shift(),
     )
     is_at = ((col("role").shift() == "at") & ~col("pause")) | (col("mark") == "@")
-    return words.with_columns(
+    return described.with_columns(
         content=~col("role").is_in([*FUNCTION_WORDS, "number", "link"]),
         hashtag=pl.when(~col("glued") | col("pause")).then(col("mark") == "#").forward_fill(),
         # A handle names an account, unless the author is "at" it.
