@@ -196,3 +196,15 @@ def test_rank_takes_a_classifier_and_says_what_tuning_chose(city):
     ranked = [area for (area,) in city.rows("select area_id from ranking where not surveyed order by rank")]
     moods = [MOOD[int(area[1:])] for area in ranked]
     assert len(moods) == 10 and sum(moods[:5]) > sum(moods[5:])
+
+
+def test_a_survey_with_one_odd_value_is_still_evaluated(city):
+    add_survey(city, [1] * 9 + [2])  # One fold leaves only equal values to learn from.
+    city("evaluate", *QUICK)
+    assert city.rows("select posts_help from evaluation_verdict") == [(0,)]
+
+
+def test_posts_alone_are_compared_with_knowing_nothing(city):
+    add_survey(city, MOOD)
+    assert city.json("evaluate", "--features", "terms", "--classifier", "")["posts_help"]
+    assert taus(city)["gp_without_posts"] == 0
