@@ -97,7 +97,7 @@ def test_day_and_month_are_decided_by_the_whole_json_file(tw, load, small_pieces
 
 def test_rows_with_only_text_are_each_a_post_by_their_own_author(tw, small_pieces):
     file = tw.write("posts.csv", "text\n" + "Great food, great people\n" * 60 + "Other\n")
-    tw("ingest", "posts", file)
+    tw("ingest", "posts", file, file)
     tw("ingest", "posts", file)
     assert tw.rows("select count(*), count(distinct author) from posts") == [(61, 61)]
 

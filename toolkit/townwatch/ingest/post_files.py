@@ -77,7 +77,7 @@ class Reading:
 
     def _plain(self, rows: Iterable[pl.DataFrame]) -> Iterator[Batch]:
         dated = with_times(rows, "date", self._job.timezone, self._job.date_format)
-        return self._map(from_plain_rows, dated, holds_gil=self._job.locatable is not None)
+        return self._map(from_plain_rows, dated, holds_gil=False)
 
 
 class _Skips(Source):

@@ -25,11 +25,11 @@ USUAL = {
         "handle": "screen name,user name,handle,user screen name,author username,author handle,from user name,"
         "author name",
         "date": "created at,timestamp,date time,date,created,posted at,published at,created utc,created time,"
-        "created date,date created,post date,date posted,posted,published,day,time",
+        "created date,date created,post date,date posted,day,time",
         "clock": "time,time of day",
         "lat": ",".join(nest + name for nest in NESTS for name in LATITUDE),
         "lon": ",".join(nest + name for nest in NESTS for name in LONGITUDE),
-        "is_repost": "is repost,is retweet,repost,retweet",
+        "is_repost": "is repost,is retweet",
         "place_box": "place box",
         "language": "language,lang",
         "author_location": "author location,user location,profile location",
@@ -57,16 +57,14 @@ def find_fields(columns: Sequence[str], job: Job) -> dict[str, str]:
 
 def as_fields(rows: pl.DataFrame, fields: dict[str, str]) -> pl.DataFrame:
     """A text column for every field, with `LINE`. A date and a time of day that stand apart are joined."""
-    blank = pl.Series(dtype=pl.String).extend_constant(None, rows.height)
-    rows = pl.DataFrame(
-        {field: rows[fields[field]] if field in fields else blank for field in USUAL} | {LINE: rows[LINE]}
-    )
-    rows = rows.with_columns(_tidy(rows[field]) for field in fields if field != "text")
+    cells = {field: rows[name] if field == "text" else _tidy(rows[name]) for field, name in fields.items()}
+    absent = [pl.lit(None, pl.String).alias(field) for field in USUAL if field not in fields]
+    rows = pl.DataFrame(cells | {LINE: rows[LINE]}).with_columns(absent)
+    if "clock" not in fields:
+        return rows
     date, clock = pl.col("date"), pl.col("clock")
     apart = date.str.contains(r"^\d+[-/.]\w+[-/.]\d+$") & clock.str.contains(r"^\d\d?:\d\d")
-    return (
-        rows.with_columns(date=pl.when(apart).then(date + " " + clock).otherwise(date)) if "clock" in fields else rows
-    )
+    return rows.with_columns(date=pl.when(apart).then(date + " " + clock).otherwise(date))
 
 
 def _tidy(cells: pl.Series) -> pl.Series:
@@ -144,6 +142,7 @@ class PlainRecords:
         if not used:
             return None
         batch.fields |= used
+        columns["text"] = [None if isinstance(text, list) else text for text in columns["text"]]
         rows = pl.DataFrame({field: texts(columns[field]) for field in used} | {LINE: columns[LINE]})
         return as_fields(rows.sort(LINE, maintain_order=True), {field: field for field in used})
 

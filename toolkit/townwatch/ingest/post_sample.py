@@ -52,7 +52,8 @@ def save_sample(workspace: Workspace, sample: Sample, store: Store) -> int:
 
     sql = f"select key from _sampled_posts where seq is null and key in {EACH}"
     wanted, last = workspace.frame(sql, as_json(posts["key"]), schema={"key": pl.Int64}), store.last_seq()
+    store.begin("the sample of unlocated posts")
     for batch in posts.join(wanted, on="key", how="semi", maintain_order="left").iter_slices():
-        store.add(batch.with_columns(made_id=False), "the sample of unlocated posts")
+        store.add(batch.with_columns(made_id=False))
     added = workspace.frame("select id, seq from _posts where seq > ?", last, schema={"id": pl.String, "seq": pl.Int64})
     return workspace.insert_frame("_sampled_posts", added.select("seq", key=hashed(added["id"])), "replace")

@@ -29,12 +29,14 @@ class Store:
     def last_seq(self) -> int:
         return self._workspace.value("select seq from sqlite_sequence where name = '_posts'") or 0
 
-    def add(self, posts: pl.DataFrame, file: str) -> list[int]:
+    def begin(self, file: str) -> None:
+        """Name the file that the next posts come from."""
+        self._file = file
+        self._workspace.execute("delete from seen")
+
+    def add(self, posts: pl.DataFrame) -> list[int]:
         """Returns the lines that were left out because they would change a stored post."""
         self._differing = []
-        if self._file != file:
-            self._file = file
-            self._workspace.execute("delete from seen")
         if posts["made_id"].any():
             posts = self._numbered(posts)
         if posts["author"].has_nulls():

@@ -160,13 +160,14 @@ class _Ingest:
 
     def _store_file(self, source: Source, batches: Iterable[Batch]) -> None:
         found = False
+        self._store.begin(source.file.name)
         for batch in track(batches, f"Reading {source.file.name}"):
             if batch.problem:
                 raise _NoPosts(*batch.problem.args)
             found = found or bool(batch.formats or batch.notices)
             self._bars.honour(batch.notices)
             if batch.posts is not None and batch.posts.height:
-                batch.skip_all(differing := self._store.add(batch.posts, source.file.name), DIFFERS)
+                batch.skip_all(differing := self._store.add(batch.posts), DIFFERS)
                 batch.counts["differing"] = len(differing)
             for reason, rows in groupby(batch.skipped, lambda row: row[1]):
                 source.skip_all((line for line, _ in rows), reason)
