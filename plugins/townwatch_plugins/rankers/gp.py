@@ -22,7 +22,7 @@ class GaussianProcess(Ranker):
         if np.isnan(survey.spread):  # Then how much of a surveyed area's surprise is real is itself a guess.
             variance += (0.4 * parts[OWN_SURVEY]) ** 2
         unit = process.seen.unit
-        score = process.level + unit * sum(parts.values())
+        score = process.level + unit * np.sum(list(parts.values()), axis=0)
         # The weights are estimates too. This widens intervals about as Student's t would.
         spread = unit * (1 + 1.5 / len(process.pull))
         margin = Z_90 * spread * np.sqrt(variance + process.noise)

@@ -1,7 +1,6 @@
 """How alike two areas are, by each source of evidence, and how much that source is expected to matter."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
@@ -101,18 +100,14 @@ class Scale:
 def kernels_of(city: City) -> list[Kernel]:
     """The kernels of all the city's features. They do not depend on the survey, so folds share them."""
     on_map = "distance" in city.pairs
-    makers = {name: _maker(city, name) for name in city.names}
-    return [
-        kernel
-        for name, make in makers.items()
-        for kernel in city.cached(("kernels", name, on_map), partial(make, city, name))
-    ]
+    by_name = (city.cached(("kernels", name, on_map), partial(_of_feature, city, name)) for name in city.names)
+    return [kernel for kernels in by_name for kernel in kernels]
 
 
-def _maker(city: City, name: str) -> Callable[[City, str], list[Kernel]]:
+def _of_feature(city: City, name: str) -> list[Kernel]:
     if name in city.pairs:
-        return _of_location if name == "distance" else _of_links
-    return _of_posts if name in city.from_posts else _of_census
+        return _of_location(city, name) if name == "distance" else _of_links(city, name)
+    return _of_posts(city, name) if name in city.from_posts else _of_census(city, name)
 
 
 def _of_location(city: City, name: str) -> list[Kernel]:
@@ -144,12 +139,13 @@ def _of_posts(city: City, name: str) -> list[Kernel]:
     if "distance" not in city.pairs:
         return [Linear(name, prior, own)]
     around, trust = _over_neighbours(city, own), _trust(city.authors)
-    themes = _leading_directions(around) if is_wide else []
-    nearby = [(prior, around), *((MINOR, theme[:, None]) for theme in themes)]
-    return [Linear(name, prior, own), *(Linear(name, p, rows / _typical_length(rows, trust)) for p, rows in nearby)]
+    kernels: list[Kernel] = [Linear(name, prior, own), Linear(name, prior, _of_unit_length(around, trust))]
+    if is_wide:
+        kernels += [Linear(name, MINOR, _of_unit_length(theme[:, None], trust)) for theme in _leading_themes(around)]
+    return kernels
 
 
-def _leading_directions(values: Rows) -> Rows:
+def _leading_themes(values: Rows) -> Rows:
     """The first principal components, by subspace iteration. One strong theme is easier to learn than all words."""
     sketch = values @ np.random.default_rng(0).standard_normal((values.shape[1], 3 * THEMES), np.float32)
     for _ in range(4):
@@ -170,7 +166,7 @@ def _of_links(city: City, name: str) -> list[Kernel]:
     trust = _trust(3 * authors) if authors.any() else np.ones(len(city), np.float32)
     links = (links - trust @ links / trust.sum()) * trust[:, None]
     volume = _standardised(np.log1p(authors)[:, None]).astype(np.float32)
-    return [Linear(name, POSTS, links / _typical_length(links, trust)), Linear(name, MINOR, volume)]
+    return [Linear(name, POSTS, _of_unit_length(links, trust)), Linear(name, MINOR, volume)]
 
 
 def _over_neighbours(city: City, values: NDArray[np.floating]) -> Rows:
@@ -189,6 +185,10 @@ def _neighbours(city: City) -> tuple[Positions, Rows]:
 
 def _trust(authors: NDArray[np.int64]) -> Rows:
     return (authors / (authors + AUTHORS_FOR_HALF_TRUST)).astype(np.float32)
+
+
+def _of_unit_length(values: Rows, trust: Rows) -> Rows:
+    return values / _typical_length(values, trust)
 
 
 def _typical_length(values: Rows, trust: Rows) -> float:

@@ -122,7 +122,8 @@ class Process:
         return covariance
 
     def _prior(self, rows: Positions, columns: Positions) -> Floats:
-        return sum(weight * kernel.block(rows, columns) for weight, kernel in zip(self.weights, self.kernels))
+        blocks = (weight * kernel.block(rows, columns) for weight, kernel in zip(self.weights, self.kernels))
+        return sum(blocks, np.zeros((len(rows), len(columns))))
 
     def _pull_of_others(self, areas: Positions) -> Floats:
         """For each area, `pull` as it would be if that area had never been surveyed."""

@@ -46,6 +46,7 @@ def rank(
     ranker = workspace.plugins.create("ranker", classifier, **options)
     window = Window.of_days(since, until, workspace.timezone)
     choices = {"measure": measure, "features": features, "without": without or (), "since": since, "until": until}
+    settings = {"classifier": classifier, **choices, **settings_of(ranker)}
 
     def work() -> dict[str, Any]:
         workspace.steps.uses_plugin("ranker", classifier)
@@ -61,9 +62,7 @@ def rank(
         return about | {"features": city.names, "surveyed": len(survey), "notes": notes}
 
     with workspace.transaction():
-        summary = workspace.steps.run(
-            "rank", "tw rank", {"classifier": classifier, **choices, **settings_of(ranker)}, work
-        )
+        summary = workspace.steps.run("rank", "tw rank", settings, work)
         refresh_highlights(workspace, window, reads_posts=any(reads_posts(workspace, n) for n in summary["features"]))
     return Ranking(**summary, areas=workspace.records("select * from ranking"))  # type: ignore[typeddict-item]
 
