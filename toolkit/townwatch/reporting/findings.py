@@ -107,15 +107,16 @@ def _changes(results: "Results") -> list[str]:
             f"{counted(len(areas), 'area')} changed by more than chance, or the city as a whole, would explain.",
             f"The latest, in {latest}: {listed(names, NAMED)}.",
         ]
-    return sentences + (run["waves"]["findings"] if run["waves"] else [])
+    return sentences + (run["waves"]["findings"][:1] if run["waves"] else [])
 
 
 def _outlook(results: "Results") -> list[str]:
     if weeks := results.view("outlook", type="total", area_id=None):
         row = min(weeks, key=lambda week: week["lag"])
+        when = " to ".join(dict.fromkeys((day(row["first_day"]), day(row["day"]))))
         expected, low, high = (number(round(row[name])) for name in ("expected", "low", "high"))
         return [
-            f"From {day(row['first_day'])} to {day(row['day'])}, expect {expected} incidents (likely {low} to {high}).",
+            f"For {when}, expect {expected} incidents (likely {low} to {high}).",
             f"That is {'about' if row['verdict'] == 'normal' else row['verdict']} normal for the time of year.",
         ]
     if not results.forecast_series:

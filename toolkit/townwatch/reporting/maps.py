@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from townwatch.workspace import Workspace
 
 GRID = 10_000  # whole units along the map's longer side
-TOLERANCE = 2.5
+TOLERANCE, MARGIN = 1.5, 120
 NEIGHBOURS = 25
 
 # Scales from ColorBrewer (Cynthia Brewer), each safe for colour-blind readers.
@@ -87,7 +87,7 @@ def draw_atlas(workspace: "Workspace") -> Atlas:
     crowded = len(areas) > 300 and (high - low).prod() < width * height / 4
     return Atlas(
         {area: Outline(path, x, y) for area, path, (x, y) in zip(areas.ids, paths, centres.tolist())},
-        (0, 0, width, height),
+        (-MARGIN, -MARGIN, width + 2 * MARGIN, height + 2 * MARGIN),
         (*low.tolist(), *(high - low).tolist()) if crowded else None,
     )
 

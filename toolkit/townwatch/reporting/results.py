@@ -12,11 +12,10 @@ if TYPE_CHECKING:
     from townwatch.workspace import Workspace
 
 Rows = list[dict[str, Any]]
-CURVE_METHODS = ("gp", "gp_without_posts", "rf")
 CURVE_TITLES = {
     "kendall_tau": "Kendall's τ",
     "tau_x": "τx by its formula",
-    "tau_x_published": "τx as published (ties count as right)",
+    "tau_x_published": "τx as published",
 }
 
 
@@ -90,19 +89,18 @@ class Results:
         return [band for band in bands if band["variable"] in variables]
 
     def tie_curves(self) -> dict[str, Chart]:
+        rankers = sorted(row["method"] for row in self.view("evaluation", kind="ranker"))
         charts = {}
         for metric, title in CURVE_TITLES.items():
             rows = self.view("evaluation_curves", metric=metric)
             values = {(row["method"], row["tie"]): row["value"] for row in rows}
             chance = dict(sorted((row["tie"], row["random_level"]) for row in rows))
             lines = [
-                Line(method, [values.get((method, tie)) for tie in chance], f"series-{number}")
-                for number, method in enumerate(CURVE_METHODS)
-                if any(row["method"] == method for row in rows)
+                Line(name, [values.get((name, tie)) for tie in chance], f"series-{number}")
+                for number, name in enumerate(rankers)
             ]
-            if lines:
-                lines.append(Line("a random order", list(chance.values()), "reference"))
-                charts[title] = Chart([f"{tie:g}" for tie in chance], lines, from_zero=True)
+            lines.append(Line("a random order", list(chance.values()), "reference"))
+            charts[title] = Chart([f"{tie:g}" for tie in chance], lines, from_zero=True)
         return charts
 
     def history(self, area: str) -> dict[str, Chart]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 
 METHODS = {
-    "gp": "The default: location, census figures and posts",
+    "gp": "The default method",
     "gp_without_posts": "The default without posts",
     "rf": "The published method (random forest)",
     "lr": "Pairwise logistic regression",
