@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 OUTCOMES = ("located", "ambiguous", "too_large", "outside", "no_coordinates", "ordinary_phrase")
 NAMES_SHOWN = 5
 
+Posts = tuple[list[int], list[str]]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Names(Locator):
@@ -57,17 +59,20 @@ def _has_names(workspace: Workspace) -> bool:
     return bool(workspace.value("select 1 from _places union all select 1 from _corrections where action = 'pin'"))
 
 
-def _texts(workspace: Workspace, spans: list[Span]) -> Iterator["pl.DataFrame"]:
+def _texts(workspace: Workspace, spans: list[Span]) -> Iterator[Posts]:
     for span in track(spans, "Finding place names"):
-        if len(posts := workspace.frame("select seq, text from _posts where seq between ? and ?", *span)):
-            yield posts
+        if rows := workspace.rows("select seq, text from _posts where seq between ? and ?", *span):
+            yield [seq for seq, _ in rows], [text for _, text in rows]
 
 
-def _mentions(gazetteer: "Gazetteer", posts: "pl.DataFrame") -> "pl.DataFrame":
+def _mentions(gazetteer: "Gazetteer", posts: Posts) -> "pl.DataFrame":
+    import polars as pl
+
     from townwatch.geolocation.names.mentions import find_mentions
 
-    found = find_mentions(gazetteer, posts["text"])
-    return found.drop("text").with_columns(posts["seq"].gather(found["text"]))
+    seqs, texts = posts
+    found = find_mentions(gazetteer, pl.Series(texts))
+    return found.drop("text").with_columns(seq=pl.Series(seqs).gather(found["text"]))
 
 
 def _areas_of_names(gazetteer: "Gazetteer", posts: "pl.DataFrame") -> list[tuple[str, ...]]:

@@ -72,7 +72,16 @@ def _around_it(words: pl.DataFrame) -> Clues:
     )
     runs_on = ~after["pause"] & (after["mark"] != "#")
     town_next = (col("large") & (words_since_previous() == 0) & (first["mark"] != "#")).shift(-1).fill_null(False)
+    may_be_street = (col("rank") == SHORTENED) | (col("ending") == "street")
+    second_street = (
+        (may_be_street & opening.follows("at", "near", "on")).shift()
+        & may_be_street
+        & (words_since_previous() == 1)
+        & first.follows("and")
+        & (first["capital"] | first["capital"].shift())
+    )
     return {
+        "is one street of a crossing": (3.5, second_street | second_street.shift(-1)),
         "after @": (4, checks_in),
         "after at or near": (2.5, opening.follows("at", "near") | first.has_role("link")),
         "after in or on": (1.7, opening.follows("in", "on")),
