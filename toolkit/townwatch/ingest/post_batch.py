@@ -15,13 +15,11 @@ from townwatch.window import Window
 PLAIN = "plain"
 TEXTS = ["id", "text", "source", "place_box", "language", "author_location", "reply_to", "thread"]
 HASHED = ["author", "handle", "repost_of", "repost_author"]
+WHOLE_NUMBERS = [*HASHED, "created_at", "is_repost"]
 STORED = pl.Schema(
-    {
-        **dict.fromkeys(TEXTS, pl.String),
-        **dict.fromkeys([*HASHED, "created_at", "is_repost"], pl.Int64),
-        "lat": pl.Float64,
-        "lon": pl.Float64,
-    }
+    (name, kind)
+    for names, kind in [(TEXTS, pl.String), (WHOLE_NUMBERS, pl.Int64), (["lat", "lon"], pl.Float64)]
+    for name in names
 )
 """The columns of `_posts`."""
 PARSED = pl.Schema({**STORED, **dict.fromkeys([*HASHED, "subreddit"], pl.String), LINE: pl.Int64})
