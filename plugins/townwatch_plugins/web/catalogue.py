@@ -11,7 +11,6 @@ FACETS = {
     "posts": ["source", "language"],
     "post_areas": ["method"],
     "mentions": ["outcome"],
-    "place_names": ["outcome"],
     "ranking": ["surveyed", "caution"],
     "above_expected": ["verdict"],
     "survey": ["measure", "wave"],

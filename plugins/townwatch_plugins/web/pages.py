@@ -82,15 +82,6 @@ class SiteResults(Results):
         sql = "select source, sum(contribution) from ranking_parts where area_id = ? group by source order by 2 desc"
         return dict(self.workspace.rows(sql, area))
 
-    def commonest_names(self, count: int) -> dict[str, Rows]:
-        """By outcome."""
-        names: dict[str, Rows] = {}
-        for row in self.workspace.records(
-            "select outcome, name, count(*) as mentions from _mentions group by name, outcome order by 3 desc, name"
-        ):
-            names.setdefault(row["outcome"], []).append(row)
-        return {outcome: rows[:count] for outcome, rows in names.items()}
-
     def incident_types(self) -> Rows:
         """The commonest first."""
         sql = "select dataset, type from daily_counts group by dataset, type order by type != 'total', sum(count) desc"

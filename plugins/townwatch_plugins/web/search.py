@@ -22,6 +22,7 @@ class SearchIndex:
             "create virtual table words using fts5"
             "(text, content='', columnsize=0, tokenize='porter unicode61 remove_diacritics 2')"
         )
+        self._db.execute("insert into words(words, rank) values ('automerge', 0)")  # a fifth quicker to build
         self._lock, self._stopped = threading.RLock(), threading.Event()
         self._version = self._last_seq = self._posts = 0
 

@@ -127,7 +127,7 @@ class SyntheticCity:
 
     def weather(self) -> pl.DataFrame:
         rng = self.random("weather")
-        days = np.arange(self.first_day, self.end_day, dtype="datetime64[D]")
+        days = np.arange(np.datetime64(self.first_day), np.datetime64(self.end_day))
         spells = np.convolve(rng.normal(0, 1.3, len(days)), np.ones(5), "same")
         temperature = 11 - 8 * np.cos(2 * np.pi * (np.arange(len(days)) - 20) / 365.25) + spells
         rain = rng.exponential(5, len(days)) * (rng.random(len(days)) < 0.4)
