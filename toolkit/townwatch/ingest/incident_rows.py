@@ -9,7 +9,7 @@ import polars as pl
 
 from townwatch.errors import TownwatchError, listed
 from townwatch.forecasting.blocks import TOTAL
-from townwatch.hashing import hashes
+from townwatch.hashing import hashes, scrambled
 from townwatch.ingest.columns import LATITUDE, LONGITUDE
 from townwatch.ingest.dates import LOCAL, MONTHLY, with_times
 from townwatch.ingest.delimited import exactly
@@ -99,43 +99,42 @@ class IncidentRows:
                 yield rows
         if self._unreadable_points:
             log.warning(
-                "Kept %s rows of %s without their coordinates: %s and %s are not in decimal degrees there.",
-                *(f"{self._unreadable_points:,}", self._table.name, self._lat, self._lon),
+                "Kept %s rows of %s without their coordinates, which are not in decimal degrees.",
+                f"{self._unreadable_points:,}",
+                self._table.name,
             )
 
     def _read(self, batch: pl.DataFrame) -> pl.DataFrame:
-        lat, lon = self._coordinates()
-        in_degrees = (lat.abs().le(90) & lon.abs().le(180)).fill_null(False)
-        real = in_degrees & ((lat != 0) | (lon != 0))
-        given = _text(self._lat).str.contains(r"\d") & _text(self._lon).str.contains(r"\d")
-        self._unreadable_points += batch.select((given & ~in_degrees).sum()).item()
         numbers = Numbers(batch, self._table.separator, self._layout.decimal)
         rows = batch.select(
             LINE,
             MONTHLY,
+            *self._points(batch),
             id=_text(self._id),
             day=pl.col(LOCAL).dt.date(),
             second=pl.col(LOCAL).dt.epoch("s") % 86_400,
             type=self._spellings.unified(batch.select(_text(self._type).fill_null(UNSPECIFIED)).to_series()),
             count=numbers.read(self._count)[0] if self._count else 1.0,
-            lat=pl.when(real).then(lat.round(6)),
-            lon=pl.when(real).then(lon.round(6)),
             details=pl.concat_str(pl.lit(""), *map(_text, self._details), separator="|", ignore_nulls=True),
         )
+        key = hashes((rows["type"] + rows["details"]).to_list())
+        for part in rows.select("day", "second", (pl.col("lat", "lon") * 1e4).round()):
+            key = scrambled(key ^ part.cast(pl.Int64).fill_null(0).to_numpy(), 0)
+        ids = rows["id"].fill_null("")
         # An id that a spreadsheet has rounded identifies nothing, and nor does the id of a row of counts.
-        unsafe = pl.col("id").str.contains(r"^\d(\.\d+)?E\+\d+$") | self.tallied
-        place = (pl.col("lat", "lon") * 1e4).round().cast(pl.Int64)
-        key = pl.concat_str("day", "second", "type", place, "details", separator="|", ignore_nulls=True)
-        ids, keys = rows.select(pl.when(~unsafe).then("id"), key)
-        hashed = pl.Series(hashes(ids.fill_null("").to_list())).set(ids.is_null(), None)
-        return rows.with_columns(id=hashed, key=hashes(keys.to_list()))
+        unusable = ids.str.contains(r"^$|^\d(\.\d+)?E\+\d+$") | self.tallied
+        return rows.with_columns(id=pl.Series(hashes(ids.to_list())).set(unusable, None), key=key)
 
-    def _coordinates(self) -> tuple[pl.Expr, pl.Expr]:
-        if not self._point:
-            return degrees(_text(self._lat)), degrees(_text(self._lon))
-        found = [_text(self._point).str.extract_groups(pattern).struct for pattern in (LAT_LON, WKT_POINT)]
-        lat, lon = (degrees(pl.coalesce(each.field(axis) for each in found)) for axis in ("lat", "lon"))
-        return lat, lon
+    def _points(self, batch: pl.DataFrame) -> pl.DataFrame:
+        """lat and lon. Both are null unless they make a real point."""
+        texts = batch.select(lat=_text(self._lat), lon=_text(self._lon))
+        if self._point:
+            found = [_text(self._point).str.extract_groups(pattern).struct for pattern in (LAT_LON, WKT_POINT)]
+            texts = batch.select(pl.coalesce(each.field(axis) for each in found) for axis in texts.columns)
+        points = texts.select(degrees(pl.all()).round(6))
+        in_degrees = (points["lat"].abs().le(90) & points["lon"].abs().le(180)).fill_null(False)
+        self._unreadable_points += len(texts.filter(~in_degrees, pl.all_horizontal(pl.all().str.contains(r"\d"))))
+        return points.select(pl.when(in_degrees, pl.any_horizontal(pl.all() != 0)).then(pl.all()))
 
     def _usable(self, rows: pl.DataFrame) -> pl.DataFrame:
         without, count = self._source.without, pl.col("count")
