@@ -22,7 +22,7 @@ STORED = pl.Schema(
     for name in names
 )
 """The columns of `_posts`."""
-PARSED = pl.Schema({**STORED, **dict.fromkeys([*HASHED, "subreddit"], pl.String), LINE: pl.Int64})
+PARSED = pl.Schema({**STORED, **{name: pl.String() for name in [*HASHED, "subreddit"]}, LINE: pl.Int64()})
 """The columns of posts as they were read."""
 
 # Spreadsheets show a long number as 1.2316E+18, or keep 15 digits and pad them with zeros.
