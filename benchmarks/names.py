@@ -1,7 +1,7 @@
 """Times the matching of place names on one core, or measures what a ranking loses when posts have only names.
 
 Usage: python benchmarks/names.py                 (synthetic posts and 100,000 names)
-       python benchmarks/names.py CITY_FOLDER     (areas.geojson, posts.csv.gz, places.csv.gz, survey.csv, covariates.csv)
+       python benchmarks/names.py CITY_FOLDER     (areas.geojson, posts.csv.gz, places.csv.gz, survey, covariates)
 """
 
 import csv

@@ -1,8 +1,8 @@
 import json
 
 import pytest
-from driver import inside, square
 
+from driver import inside, square
 from townwatch_plugins.locators import names
 
 PLACES = [

@@ -1,5 +1,6 @@
 import osmium
 import pytest
+
 from driver import inside
 
 NODES = {1: (10.001, 50.005), 2: (10.004, 50.005), 3: (10.008, 50.005), 4: (10.041, 50.005), 5: (10.044, 50.005)}

@@ -4,11 +4,11 @@ import json
 
 import polars as pl
 import pytest
-from driver import area_id, inside, square
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import townwatch as tw
+from driver import area_id, inside, square
 from townwatch.geolocation.names.characters import spelled
 from townwatch.geolocation.names.lexicon import lexicon
 from townwatch.geolocation.names.loading import load_gazetteer

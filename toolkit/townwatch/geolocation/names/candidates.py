@@ -72,12 +72,17 @@ def unknown_names(words: pl.DataFrame) -> pl.DataFrame:
     capitalised = col("capital") & (~col("shouted") | rare) & (col("hashtag") | ~col("glued") | (col("mark") != ""))
     namelike = col("content") & (col("role") != "heading") & (capitalised | (rare & is_street.shift(-1)))
     goes_on = (namelike.shift() & ~col("pause") & (col("mark") != "#")).fill_null(False)
-    runs = words.select(
-        first=pl.when(~goes_on).then(POSITION).forward_fill(),
-        last=POSITION,
-        typed=goes_on & ~col("glued") & col("role").is_in(TYPES) & (col("capital") | (rare.shift() & is_street)),
-        closing=namelike & ~(namelike & goes_on).shift(-1),
-    ).filter(col("typed") | col("closing"), col("last") - col("first") < MOST_WORDS)
+    runs = (
+        words.lazy()
+        .select(
+            first=pl.when(~goes_on).then(POSITION).forward_fill(),
+            last=POSITION,
+            typed=goes_on & ~col("glued") & col("role").is_in(TYPES) & (col("capital") | (rare.shift() & is_street)),
+            closing=namelike & ~(namelike & goes_on).shift(-1),
+        )
+        .filter(col("typed") | col("closing"), col("last") - col("first") < MOST_WORDS)
+        .collect()
+    )
 
     first, _ = ends(words)
     opening = first - first.follows("the")

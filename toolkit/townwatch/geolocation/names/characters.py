@@ -14,7 +14,7 @@ IN_WORD = UPPER | LOWER | DIGIT | AMPERSAND
 PUNCTUATION = {"&": AMPERSAND, "_": JOINER, "'": APOSTROPHE, "’": APOSTROPHE, "-": HYPHEN, ".": DOT}
 PUNCTUATION |= dict.fromkeys(" \xa0#+", SPACE) | dict.fromkeys('!?:\n"“…', PAUSE | STOP)
 UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-CHARACTERS_AT_ONCE = 40_000
+CHARACTERS_AT_ONCE = 100_000
 
 # By code point, and filled in as characters are met.
 _kinds = np.zeros(sys.maxunicode + 1, np.uint16)

@@ -6,6 +6,7 @@ from polars import col
 SHARE_BEYOND_DOUBT = 0.9
 SHARE_OF_ONE_PLACE = 0.66
 METRES_ACROSS_ONE_SITE = 200
+ACROSS = pl.max_horizontal(col("east") - col("west"), col("north") - col("south"))
 
 NAMESAKES_OF_A_DISTRICT = 6
 NAMESAKES_OF_A_TOWN = 25
@@ -49,32 +50,32 @@ def _reach(places: pl.DataFrame, spots: pl.DataFrame) -> pl.DataFrame:
     by_area = (
         weighed.filter(col("near") | ~col("near").any().over("entry"))
         .group_by("entry", "area_id")
-        .agg(
-            col("weight").sum().round(6),
-            col("x", "y").min().name.suffix("_min"),
-            col("x", "y").max().name.suffix("_max"),
-            only_points=col("weight").min() == 1,
-        )
+        .agg(col("weight").sum(), lightest=col("weight").min(), **_corners("x", "y", "x", "y"))
+        .with_columns(col("weight").round(6), across_main=ACROSS)
     )
     reach = (
-        by_area.sort("weight", "area_id", descending=[True, False], nulls_last=True)
+        by_area.sort("weight", col("area_id").rank("dense"), descending=[True, False], nulls_last=True)
         .group_by("entry")
         .agg(
-            col("area_id").first(),
-            col("only_points").all(),
-            places=col("weight").sum().round(),
-            share=col("weight").first() / col("weight").sum(),
-            across=pl.max_horizontal(col(f"{axis}_max").max() - col(f"{axis}_min").min() for axis in "xy"),
-            across_main=pl.max_horizontal(col(f"{axis}_max").first() - col(f"{axis}_min").first() for axis in "xy"),
+            col("area_id", "weight", "across_main").first(),
+            col("lightest").min(),
+            places=col("weight").sum(),
+            **_corners("west", "south", "east", "north"),
         )
     )
+    share, count = col("weight") / col("places"), col("places").round()
     # Records that agree on one site outweigh a stray one. Branches of a chain do not.
-    is_one_place = (col("places") == 1) | (col("across_main") <= METRES_ACROSS_ONE_SITE)
-    return reach.with_columns(
-        fits=(col("share") > SHARE_BEYOND_DOUBT)
-        | ((col("share") >= SHARE_OF_ONE_PLACE) & is_one_place)
-        | (col("across") <= METRES_ACROSS_ONE_SITE)
+    is_one_place = (count == 1) | (col("across_main") <= METRES_ACROSS_ONE_SITE)
+    fits = (
+        (share > SHARE_BEYOND_DOUBT)
+        | ((share >= SHARE_OF_ONE_PLACE) & is_one_place)
+        | (ACROSS <= METRES_ACROSS_ONE_SITE)
     )
+    return reach.select("entry", "area_id", places=count, fits=fits, only_points=col("lightest") == 1)
+
+
+def _corners(west: str, south: str, east: str, north: str) -> dict[str, pl.Expr]:
+    return {"west": col(west).min(), "south": col(south).min(), "east": col(east).max(), "north": col(north).max()}
 
 
 def _vote(places: pl.DataFrame, namesakes: pl.DataFrame, spots: pl.DataFrame) -> pl.DataFrame:
@@ -85,10 +86,13 @@ def _vote(places: pl.DataFrame, namesakes: pl.DataFrame, spots: pl.DataFrame) ->
     tally = (
         voters.join(homes, on="place", how="left").group_by("entry", "area_id").agg(col("own").sum(), votes=pl.len())
     )
-    votes, enough = col("votes"), col("votes") >= SHARE_OF_THE_VOTE * col("votes").sum()
-    return tally.group_by("entry").agg(
-        namesakes=votes.sum() - col("own").sum(),
-        backed=(enough & (col("own") > 0)).any(),
-        leader=col("area_id").get(votes.arg_max()),
-        won=enough.any() & ((votes == votes.max()).sum() == 1),
+    votes = col("votes")
+    total, most = votes.sum().over("entry"), votes.max().over("entry")
+    return (
+        tally.with_columns(enough=votes >= SHARE_OF_THE_VOTE * total, leads=votes == most)
+        .with_columns(namesakes=votes - col("own"), backed=col("enough") & (col("own") > 0))
+        .sort("leads")
+        .group_by("entry")
+        .agg(col("namesakes", "leads").sum(), col("backed", "enough").any(), leader=col("area_id").last())
+        .select("entry", "namesakes", "backed", "leader", won=col("enough") & (col("leads") == 1))
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,8 @@ from townwatch.geolocation.names.vocabulary import FUNCTION_WORDS
 MARKS = {ord(mark): mark.strip() for mark in " @#,/-("}
 MARK = pl.Enum([*MARKS.values(), "other"])
 
-LINKS = [re.compile(r"://\S+"), re.compile(r"www\.\S+"), re.compile(r"@\w+")]
+# Each starts with one fixed character, which is several times as quick to search for.
+LINKS = [re.compile(r":(?=//)\S+"), re.compile(r"\.(?<=www\.)\S+"), re.compile(r"@\w+")]
 END = "\n@_\n"
 """A handle that closes each text, so that every word has neighbours and no name runs into the next text."""
 LONGEST_ABBREVIATION = 4
@@ -113,7 +115,8 @@ def _split(texts: Sequence[str], first_text: int) -> dict[str, NDArray[Any]]:
 
 
 def _within_links(text: str) -> NDArray[np.int64]:
-    starts, ends = np.array([found.span() for link in LINKS for found in link.finditer(text)], int).reshape(-1, 2).T
+    spans = chain.from_iterable(map(re.Match.span, chain.from_iterable(link.finditer(text) for link in LINKS)))
+    starts, ends = np.fromiter(spans, np.int64).reshape(-1, 2).T
     lengths = ends - starts
     return np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
 
