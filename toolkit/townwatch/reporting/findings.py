@@ -72,6 +72,8 @@ def _posts(results: "Results") -> list[str]:
                 f"{verdict['sentence'].partition(':')[0]}: the order of two areas was right {right['gp']} of the time"
                 f" with them, and {right['gp_without_posts']} without."
             ]
+        if verdict["measure"] != results.summary("rank").get("measure"):
+            sentences.insert(0, f"This was tested on {words(verdict['measure'])}.")
     if scores := results.view("trend_scores"):
         helped, tests = sum(row["posts_help"] for row in scores), counted(len(scores), "test")
         sentences.append(f"In forecasts, posts beat history and the calendar in {helped or 'none'} of {tests}.")
