@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from functools import partial
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from townwatch.geolocation.base import ELSEWHERE, UNSETTLED, Finder, Findings, Locator
@@ -39,14 +40,18 @@ class Coordinates(Locator):
         for pile in piles:
             workspace.execute("delete from points where lat = ? and lon = ?", pile.lat, pile.lon)
 
-        matched = f"from _posts cross join points using (lat, lon) where {unsettled} and area_id"
-        workspace.execute(f"insert into _post_areas select seq, area_id, ? {matched} != ?", name, ELSEWHERE)
+        workspace.execute(
+            f"""insert into _post_areas
+                select seq, area_id, ? from _posts cross join points using (lat, lon) where {unsettled}""",
+            name,
+        )
         notes = [
             f"{pile.posts:,} posts share the point {pile.lat}, {pile.lon}, which is not used: {pile.reason}."
             for pile in piles
         ]
         if outside := workspace.value("select sum(posts) from points where area_id = ?", ELSEWHERE) or 0:
-            workspace.execute(f"insert into elsewhere select seq {matched} = ?", ELSEWHERE)
+            workspace.execute("insert into elsewhere select seq from _post_areas where area_id = ?", ELSEWHERE)
+            workspace.execute("delete from _post_areas where seq in temp.elsewhere")
             notes.append(f"Posts with a point outside every area: {outside:,}; {_likely_cause(workspace)}.")
         workspace.execute("drop table points")
         return Findings(notes, {"outside": outside, "city_points": [asdict(pile) for pile in piles]})
@@ -61,11 +66,18 @@ def _tabulate_points(workspace: Workspace) -> None:
     workspace.execute(
         "create temp table points (lat real, lon real, posts int, area_id text, primary key (lat, lon)) without rowid"
     )
-    distinct = workspace.execute("select lat, lon, count(*) from _posts where lat is not null group by lat, lon")
-    while rows := distinct.fetchmany(POINTS_AT_ONCE):
+    # Counting by upsert spares SQLite the sort of every post.
+    workspace.execute(
+        """insert into points select lat, lon, 1, null from _posts where lat is not null
+           on conflict do update set posts = posts + 1"""
+    )
+    unplaced = "select lat, lon, posts from points where (lat, lon) > (?, ?) order by lat, lon limit ?"
+    last = (-inf, -inf)
+    while rows := workspace.rows(unplaced, *last, POINTS_AT_ONCE):
         lat, lon, posts = zip(*rows)
         areas = [ids[area] for area in locate_points(polygons, lon, lat).tolist()]
-        workspace.insert("points", ["lat", "lon", "posts", "area_id"], zip(lat, lon, posts, areas))
+        workspace.insert("points", ["lat", "lon", "posts", "area_id"], zip(lat, lon, posts, areas), "replace")
+        last = lat[-1], lon[-1]
 
 
 def _likely_cause(workspace: Workspace) -> str:

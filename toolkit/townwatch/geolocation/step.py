@@ -133,7 +133,7 @@ def _place_all(workspace: Workspace, locators: dict[str, Locator], threads: bool
     workspace.execute("drop table elsewhere")
 
     by_method = _count_by_method(workspace, [*locators, *[METHOD] * threads])
-    used = workspace.value("select count(*) from _areas where id in (select area_id from _post_areas)")
+    used = workspace.value("select count(distinct area_id) from _post_areas")
     return {
         "posts": posts,
         "located": sum(by_method.values()),
