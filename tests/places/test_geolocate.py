@@ -165,3 +165,21 @@ def test_bad_corrections(town, words, cause):
 def test_an_unknown_language_is_refused(town):
     town.add_posts({"a": "hello"})
     assert "language" in town.fails("geolocate", "--languages", "xx")
+
+
+def test_a_gazetteer_with_no_usable_name_places_nothing(tw):
+    tw.ingest("places", [{"name": "42"}, {"name": "!"}])
+    tw.add_posts({"a": "at 42!"})
+    assert placed(tw) == []
+
+
+def test_a_pin_needs_no_gazetteer_and_does_not_outlive_its_area(tw):
+    tw.add_areas(6)
+    tw.add_posts({"a": "down the old fen"})
+    tw("correct", "Old Fen", "--pin", "A05")
+    assert placed(tw) == [("a", "A05", "names")]
+    areas = json.loads((tw.folder / "areas.geojson").read_text("utf-8"))
+    areas["features"].pop()
+    tw("ingest", "areas", tw.write("fewer.geojson", json.dumps(areas)), "--replace")
+    assert placed(tw) == []
+    assert tw.rows("select outcome from mentions") == [("no_coordinates",)]
