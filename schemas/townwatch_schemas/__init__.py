@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -39,7 +39,8 @@ def migrate(connection: sqlite3.Connection) -> None:
 
     migrations = Migrations("townwatch")
     for number, folder in enumerate(MIGRATIONS, 1):
-        migrations(name=folder.name)(partial(_apply, folder, number))
+        apply: Any = partial(_apply, folder, number)
+        migrations(name=folder.name)(apply)
     migrations.apply(Database(connection, execute_plugins=False))
 
 

@@ -90,3 +90,10 @@ def test_bad_requests(posts):
     assert ".geojson" in posts.fails("export", "posts", "out.pdf")
     assert "no folder" in posts.fails("export", "posts", "missing/out.csv")
     assert "no area or point" in posts.fails("export", "sources", "out.geojson")
+
+
+def test_stale_features_are_made_again(town):
+    town("featurize", "sentiment")
+    town.add_posts({"late": "A lovely street"})
+    town("export", "post_sentiment", "scores.csv")
+    assert "\nlate,vader," in (town.folder / "scores.csv").read_text("utf-8")

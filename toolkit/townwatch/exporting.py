@@ -37,7 +37,7 @@ def export(workspace: "Workspace", view: str, file: str | Path, *, replace: bool
         raise TownwatchError(f"{path.name} names no format to export.", f"end it in one of {listed(writers)}")
     command = views()[view].filled_by
     with drafted(path, replace) as draft:
-        refresh(workspace, only=command.partition(" --")[0])
+        refresh(workspace, only=" ".join(command.split()[:2]))
         rows = workspace.value(f"select count(*) from {view}")
         if not rows and not workspace.value("select 1 from steps where command = ?", command):
             raise TownwatchError(f"the view {view} is empty.", f"run {command}")

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from operator import length_hint
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -21,7 +22,7 @@ def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[
     bars = _shown[-1] if _shown else Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
     _shown.append(bars)
     bars.start()
-    task = bars.add_task(escape(label), total=total or (len(items) if hasattr(items, "__len__") else None))
+    task = bars.add_task(escape(label), total=total or length_hint(items) or None)
     try:
         for item in items:
             yield item

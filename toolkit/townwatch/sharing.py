@@ -23,6 +23,8 @@ RESULT_STEPS: dict[str, dict[str, Any]] = {
     "evaluate/published": {"protocol": "published"},
 }
 """Each is run by the API function that its name starts with, given its last settings and these."""
+INPUT_STEPS = {"features": "featurize", "pair": "pair"}
+"""Steps named FAMILY/NAME, and the API function that takes the name. Only an export of their own views needs them."""
 
 
 def stale_steps(workspace: "Workspace") -> dict[str, str]:
@@ -38,6 +40,10 @@ def refresh(workspace: "Workspace", only: str = "") -> None:
             log.info("First running %s (%s).", command, why)
             function = step.partition("/")[0]
             getattr(townwatch, function)(workspace, **workspace.steps.last_settings(function), **RESULT_STEPS[step])
+    for step in workspace.steps.names():
+        family, _, name = step.partition("/")
+        if family in INPUT_STEPS and only == f"tw {INPUT_STEPS[family]}" and workspace.steps.why_stale(step):
+            getattr(townwatch, INPUT_STEPS[family])(workspace, name, **workspace.steps.last_settings(step))
 
 
 @contextmanager

@@ -75,7 +75,8 @@ def train(
         used = np.flatnonzero(random.random(len(words), np.float32) < chances)
         targets = noise_table[random.integers(len(noise_table), size=(len(used), 1 + NOISE_WORDS), dtype=np.int32)]
         targets[:, 0] = words[used]
-        rates = LEARNING_RATE * (1 - np.linspace(epoch, epoch + 1, len(used), dtype=np.float32) / epochs)
+        rates = np.linspace(epochs - epoch, epochs - epoch - 1, len(used), dtype=np.float32)
+        rates *= LEARNING_RATE / epochs
         train_epoch(posts[used], targets, rates, post_vectors, word_vectors)
     return word_vectors[:, :dimensions]
 

@@ -30,7 +30,7 @@ def refresh_highlights(workspace: Workspace, window: Window, *, reads_posts: boo
         return {"rows": workspace.insert("_area_highlights", COLUMNS, rows)}
 
     settings = asdict(window) | {"reads_posts": reads_posts}
-    workspace.steps.run("highlights", "tw rank", settings, work, doing="finding each area's distinctive terms")
+    workspace.steps.run("highlights", "", settings, work, doing="finding each area's distinctive terms")
 
 
 def _terms(workspace: Workspace, window: Window) -> Iterator[Highlight]:
