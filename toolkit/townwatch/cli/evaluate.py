@@ -80,9 +80,13 @@ def _bands(result: "Evaluation") -> Any:
     bands = [band for band in result["bands"] if band["method"] == "gp"]
     if len(bands) > MOST_BANDS_SHOWN:
         return "The view evaluation_bands has the error by band of each covariate and of post count.\n"
-    rows = [{**band, "span": f"{band['band_from']:,.7g} to {band['band_to']:,.7g}"} for band in bands]
+    rows = [{**band, "span": f"{_short(band['band_from'])} to {_short(band['band_to'])}"} for band in bands]
     columns = {"variable": "by", "span": "band", "areas": "areas", "error": "mean error", "bias": "too high by"}
     return table(rows, columns, "Where gp goes wrong, in the survey's units")
+
+
+def _short(number: float) -> str:
+    return f"{number:,.0f}" if abs(number) >= 1000 else f"{number:.4g}"
 
 
 def _studies(result: "Evaluation") -> list[Any]:
