@@ -69,7 +69,7 @@ def counts(path: str, timezone: str) -> None:
 
 def drift() -> None:
     progressive: dict[str, Any] = {"validation": "progressive", "refit_every": 28}
-    for seed in range(3):
+    for seed in range(2):
         random = np.random.default_rng(seed)
         tension = random.normal(size=len(DAYS))
         with scratch() as workspace:
@@ -101,7 +101,6 @@ def speed() -> None:
             features=["temporal_topics"],
             validation="progressive",
         )
-        timed("16 series by 7 lags, svc", classifier="svc")
 
 
 if __name__ == "__main__":
