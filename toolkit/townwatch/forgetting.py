@@ -9,6 +9,7 @@ from townwatch.ingest.post_bars import forget_posts
 from townwatch.workspace import Workspace
 
 RESULTS = {
+    "geolocate": ["_place_names"],
     "features/*": ["_feature_names", "_area_features"],
     "activity": ["_area_activity"],
     "pair/*": ["_area_pairs"],

@@ -36,6 +36,7 @@ class Names(Locator):
         """Mentions are kept for every post, placed already or not, and are looked for only in new posts."""
         basis = [__version__, self.languages, *map(workspace.steps.uses, ("areas", "places", "corrections"))]
         unseen = unseen_spans(workspace, "mentions", basis, lambda: workspace.execute("delete from _mentions"))
+        workspace.execute("delete from _place_names")
         if not _has_names(workspace):
             return Findings()
         if unseen:
@@ -46,6 +47,10 @@ class Names(Locator):
             f"""insert or ignore into _post_areas
                 select seq, area_id, ? from _mentions where area_id is not null and {UNSETTLED}""",
             name,
+        )
+        workspace.execute(
+            """insert into _place_names
+               select name, outcome, area_id, count(*), count(distinct seq) from _mentions group by 1, 2, 3"""
         )
         return _findings(workspace)
 
@@ -93,7 +98,7 @@ def _findings(workspace: Workspace) -> Findings:
     )
     outcomes: dict[str, Any] = {outcome: {"mentions": 0, "commonest": {}} for outcome in OUTCOMES}
     for outcome, name, count in workspace.execute(
-        "select outcome, name, count(*) from _mentions group by 1, 2 order by 3 desc, 2"
+        "select outcome, name, sum(mentions) from _place_names group by 1, 2 order by 3 desc, 2"
     ):
         outcomes[outcome]["mentions"] += count
         if len(outcomes[outcome]["commonest"]) < NAMES_SHOWN:

@@ -2,8 +2,8 @@
 
 from typing import TypedDict
 
+from townwatch.areas import find_area
 from townwatch.errors import TownwatchError, listed
-from townwatch.ranking.explanation import find_area
 from townwatch.workspace import Workspace
 
 

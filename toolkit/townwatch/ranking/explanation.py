@@ -1,11 +1,10 @@
 """`tw explain`: why an area ranks where it does."""
 
 import logging
-from difflib import get_close_matches
 from typing import Any, TypedDict
 
 import townwatch
-from townwatch.errors import TownwatchError, listed
+from townwatch.areas import find_area
 from townwatch.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -51,23 +50,3 @@ def explain(workspace: Workspace, area: str) -> Explanation:
         terms=rows("feature as term, lift", "area_highlights", "and featurizer = 'terms' order by position"),
         topics=rows("feature as topic, words, lift", "area_highlights", "and featurizer = 'topics' order by position"),
     )
-
-
-def find_area(workspace: Workspace, typed: str) -> str:
-    """The id of the one area with this id, else with this id or name in any case, else with this in its name."""
-    names, wanted = dict(workspace.rows("select id, name from _areas order by id")), typed.strip().casefold()
-    if not names:
-        raise TownwatchError("the workspace has no areas.", "run tw ingest areas FILE")
-    if typed in names:
-        return typed
-    found = [area for area, name in names.items() if wanted in (area.casefold(), name.casefold())]
-    if not found and not wanted.isdecimal():  # Part of a number is another number.
-        found = [area for area, name in names.items() if wanted in name.casefold()]
-    if not found:
-        close = get_close_matches(typed, [*names.values(), *names], 1)
-        advice = f"try {close[0]}" if close else f"give an id or a name from the view areas, such as {min(names)}"
-        raise TownwatchError(f"there is no area named {typed!r}.", advice)
-    if len(found) > 1:
-        choices = listed((f"{area} for {names[area]}" for area in found), 6)
-        raise TownwatchError(f"{typed!r} could be any of {len(found):,} areas.", f"give its id: {choices}")
-    return found[0]

@@ -26,6 +26,15 @@ create table _mentions (
     primary key (seq, start_char)
 ) without rowid;
 
+create table _place_names (
+    -- The mentions, counted.
+    name text not null,
+    outcome text not null,
+    area_id text,
+    mentions integer not null,
+    posts integer not null
+);
+
 create table _post_areas (
     seq integer not null,
     area_id text not null,
