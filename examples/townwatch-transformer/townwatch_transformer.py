@@ -35,6 +35,8 @@ class Transformer:
         scores: list[float | None] = [None] * len(texts)
         # Texts of like length need little padding.
         rows = sorted((row for row, text in enumerate(texts) if text.strip()), key=lambda row: len(texts[row]))
+        if not rows:
+            return scores
         with _one_at_a_time:
             classify, signs = _load(self.model)
             found = classify([_masked(texts[row]) for row in rows], truncation=True, max_length=MOST_TOKENS)
