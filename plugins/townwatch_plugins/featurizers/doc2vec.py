@@ -65,10 +65,11 @@ def train(
 ) -> Floats:
     """Terms × dimensions. `kept` is each term's chance of being trained on, and `noise` of being drawn as noise."""
     from townwatch_plugins.featurizers.doc2vec_kernel import train_epoch
+    from townwatch_plugins.featurizers.dot_kernel import padded
 
-    random, padded = np.random.default_rng(seed), -(-dimensions // 32) * 32  # zeros fill whole vector registers
-    post_vectors, word_vectors = (np.zeros((size, padded), np.float32) for size in (posts.max() + 1, len(kept)))
-    post_vectors[:, :dimensions] = (random.random((len(post_vectors), dimensions), np.float32) - 0.5) / dimensions**0.5
+    random = np.random.default_rng(seed)
+    post_vectors = padded((random.random((posts.max() + 1, dimensions), np.float32) - 0.5) / dimensions**0.5)
+    word_vectors = padded(np.zeros((len(kept), dimensions)))
     noise_table = np.searchsorted(np.cumsum(noise), (np.arange(1 << 18) + 0.5) / (1 << 18)).astype(np.int32)
     epochs, chances = int(np.clip(WORDS_TO_TRAIN // len(words), *EPOCHS)), kept.astype(np.float32)[words]
     for epoch in range(epochs):

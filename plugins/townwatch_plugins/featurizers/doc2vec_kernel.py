@@ -1,25 +1,20 @@
 """Compiled loop of Doc2Vec's distributed bag of words, with negative sampling."""
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
-Ints = NDArray[np.int32]
+from townwatch_plugins.featurizers.dot_kernel import Floats, Ints, compiled, dot
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled
 def train_epoch(posts: Ints, targets: Ints, rates: Floats, post_vectors: Floats, word_vectors: Floats) -> None:
     """Each row of `targets` is a word of the post in `posts`, then words drawn as noise."""
     size, width = post_vectors.shape[1], targets.shape[1]
     steps = np.empty(width, np.float32)
     for at in range(len(posts)):
-        post = posts[at]
+        post = np.uint32(posts[at])
         # All scores first: they do not wait on each other, so the processor overlaps them.
         for column in range(width):
-            word, score = np.uint32(targets[at, column]), np.float32(0)
-            for dimension in range(size):
-                score += post_vectors[post, dimension] * word_vectors[word, dimension]
+            score = dot(post_vectors, post, word_vectors, np.uint32(targets[at, column]))
             steps[column] = rates[at] * (np.float32(column == 0) - np.float32(1) / (np.float32(1) + np.exp(-score)))
         for column in range(width):
             word, step = np.uint32(targets[at, column]), steps[column]

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Engine = Literal["gibbs", "online"]
-ALPHA, BETA = 0.1, 0.01  # a short post has few topics, and a topic few words
+# A short post has few topics, and a topic few words. Powers of two add to counts without rounding.
+ALPHA, BETA = 1 / 8, 1 / 64
 SWEEPS, WORDS_TO_SWEEP = (30, 200), 20_000_000
 INFERENCE_ROUNDS = 4
 
@@ -22,6 +23,7 @@ def fit_topics(counts: "csr_array", topics: int, engine: Engine, seed: int) -> N
 
 
 def _gibbs(counts: "csr_array", topics: int, seed: int) -> NDArray[np.float32]:
+    from townwatch_plugins.featurizers.dot_kernel import padded
     from townwatch_plugins.featurizers.lda_kernel import gibbs_sweep
 
     repeats, random = counts.data.astype(np.int32), np.random.default_rng(seed)
@@ -30,11 +32,11 @@ def _gibbs(counts: "csr_array", topics: int, seed: int) -> NDArray[np.float32]:
     # Starting each post in one topic settles far sooner than starting each word at random.
     assigned = np.repeat(random.integers(topics, size=counts.shape[0], dtype=np.int32), np.diff(offsets))
     cells = np.bincount(words.astype(np.int64) * topics + assigned, minlength=counts.shape[1] * topics)
-    by_word = cells.reshape(-1, topics).astype(np.float32)
-    totals = by_word.sum(axis=0)
+    by_word = padded(cells.reshape(-1, topics) + BETA)
+    totals = by_word.sum(axis=0, dtype=float)[:topics].astype(np.float32)
     for _ in range(np.clip(WORDS_TO_SWEEP // len(words), *SWEEPS)):
-        gibbs_sweep(words, offsets, assigned, random.random(len(words), np.float32), by_word, totals, ALPHA, BETA)
-    return ((by_word + BETA) / (totals + BETA * len(by_word))).T
+        gibbs_sweep(words, offsets, assigned, random.random(len(words), np.float32), by_word, totals, ALPHA)
+    return (by_word[:, :topics] / totals).T
 
 
 def _online(counts: "csr_array", topics: int, seed: int) -> NDArray[np.float32]:
@@ -47,13 +49,12 @@ def _online(counts: "csr_array", topics: int, seed: int) -> NDArray[np.float32]:
 
 def words_by_topic(counts: "csr_array", topics: NDArray[np.float32]) -> NDArray[np.float32]:
     """Posts × topics: how many of each post's words each topic accounts for. A post's row depends on it alone."""
-    from townwatch_plugins.featurizers import lda_kernel
+    from townwatch_plugins.featurizers import dot_kernel, lda_kernel
 
-    likelihood = np.ascontiguousarray(np.maximum(topics.T, 1e-12), np.float32)
+    likelihood = dot_kernel.padded(np.maximum(topics.T, 1e-12))
     words, offsets = counts.indices.astype(np.int32), counts.indptr.astype(np.int32)
-    return lda_kernel.words_by_topic(
-        words, counts.data.astype(np.float32), offsets, likelihood, ALPHA, INFERENCE_ROUNDS
-    )
+    repeats = counts.data.astype(np.float32)
+    return lda_kernel.words_by_topic(words, repeats, offsets, likelihood, ALPHA, INFERENCE_ROUNDS)[:, : len(topics)]
 
 
 def perplexity(counts: "csr_array", topics: NDArray[np.float32]) -> float:
