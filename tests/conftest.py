@@ -1,9 +1,9 @@
 import shutil
 
 import pytest
-from driver import Driver
 from hypothesis import HealthCheck, settings
 
+from driver import Driver
 from townwatch.cli.main import main
 from townwatch.synthetic.city import SyntheticCity
 

@@ -10,8 +10,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from driver import view_rows
 
+from driver import view_rows
 from townwatch import batches, cluster
 
 distributed = pytest.importorskip("distributed")

@@ -2,7 +2,6 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from driver import inside, view_rows
-
 from townwatch.forgetting import RESULTS
 
 SECRET = "zanzibarquux"

@@ -31,7 +31,7 @@ def test_a_bad_value_says_what_is_wanted(name, value):
 
 
 def test_an_unknown_option_lists_the_known_ones():
-    with pytest.raises(TownwatchError, match="it has no option --colour.*--size, --share, --names"):
+    with pytest.raises(TownwatchError, match=r"it has no option --colour.*--size, --share, --names"):
         configure(Plugin, "it", {"colour": "red"})
 
 

@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from manual import DOCS, PAGES, ROOT, blocks, write_plugin
 
+from manual import DOCS, PAGES, ROOT, blocks, write_plugin
 from townwatch.cli.main import main
 
 REFERENCE = runpy.run_path(str(DOCS / "make_reference.py"))["PAGES"]

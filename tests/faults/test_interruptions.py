@@ -12,8 +12,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from driver import view_rows
 
+from driver import view_rows
 from townwatch.cli.main import main
 
 resource = pytest.importorskip("resource", reason="these faults are made with POSIX signals and limits")

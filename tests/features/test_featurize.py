@@ -5,8 +5,8 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from driver import inside, view_rows
 
+from driver import inside, view_rows
 from townwatch import batches
 
 FEATURIZERS = [("terms",), ("topics", "--topics", "6"), ("doc2vec",), ("sentiment",)]

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from driver import inside
 from gensim.models.doc2vec import Doc2Vec as GensimDoc2Vec
 from gensim.models.doc2vec import TaggedDocument
 from sklearn.linear_model import LinearRegression
 
+from driver import inside
 from townwatch import Posts
 from townwatch.text.words import split_words
 from townwatch_plugins.featurizers import topics

@@ -3,8 +3,8 @@
 from functools import partial
 
 import pytest
-from manual import DOCS, blocks, write_plugin
 
+from manual import DOCS, blocks, write_plugin
 from townwatch import hooks
 
 
@@ -40,9 +40,9 @@ def test_register_readers(town, run):
 
 
 def test_register_locators(town, run):
-    town.add_posts({"a": "Trouble in SYN07 again"})
+    town.add_posts({"a": "Trouble in SYN007 again"})
     run("geolocate", "--locators", "coordinates,area_ids")
-    assert town.rows("select post_id, area_id from post_areas where method = 'area_ids'") == [("a", "SYN07")]
+    assert town.rows("select post_id, area_id from post_areas where method = 'area_ids'") == [("a", "SYN007")]
 
 
 def test_register_lexicons(town, run):

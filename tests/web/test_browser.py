@@ -55,7 +55,7 @@ def test_the_map_switches_zooms_and_drags(studied, serve, page):
 def test_every_page_fits_a_phone(demo, serve, page):
     folder = Path(demo["folder"])
     site = serve(folder / "tw.db").base_url
-    paths = [*MENU, "/area?id=SYN01", "/tw/least_certain_areas"]
+    paths = [*MENU, "/area?id=SYN001", "/tw/least_certain_areas"]
     page.set_viewport_size(PHONE)
     for url in [*(str(site.join(path)) for path in paths), (folder / "report.html").as_uri()]:
         page.goto(url)

@@ -1,4 +1,4 @@
-"""The one error that users see."""
+"""The one error that users see, and phrases for messages."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +14,11 @@ class TownwatchError(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause} Next: {self.next_step}"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """A count for a message: "1 post", "1,200 posts"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(names: Iterable[object], most: int = 12) -> str:

@@ -17,7 +17,7 @@ Content = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Lexicon:
-    """A layout for `tw lexicon add`."""
+    """A layout for tw lexicon add. tw lexicon list says where to get it."""
 
     read: Callable[[Path], Content]
     layout: str

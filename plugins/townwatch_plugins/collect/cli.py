@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from townwatch.cli.output import counted, show
+from townwatch.cli.output import show
+from townwatch.errors import counted
 
 PUBLIC_SERVICE = "https://public.api.bsky.app"
 

@@ -6,12 +6,13 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
+Row = int | np.uint32
 
 compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, forceinline=True)
-def dot(first: Floats, first_row: int, second: Floats, second_row: int) -> np.float32:
+def dot(first: Floats, first_row: Row, second: Floats, second_row: Row) -> np.float32:
     """A loop that also wrote to an array would choose its order by where the arrays lie, which varies between runs."""
     total = np.float32(0)
     for column in range(first.shape[1]):

@@ -15,7 +15,7 @@ from townwatch.options import option
 from townwatch.text.words import positions
 from townwatch.workers import local_map
 from townwatch_plugins.featurizers import lda
-from townwatch_plugins.featurizers.topics import TopicShares
+from townwatch_plugins.featurizers.topics import Topics, TopicShares
 from townwatch_plugins.featurizers.vocabulary import common_terms
 
 MOST_POSTS, MOST_TERMS, FEWEST_POSTS = 5000, 2000, 5
@@ -47,7 +47,11 @@ class TemporalTopics(Featurizer):
     sample: int = option(300_000, "The most posts to learn from. Every post counts in the features.", at_least=1)
 
     def fit(self, sample: Posts) -> Model:
-        partitions = self._fit_partitions(sample)
+        if len(sample.times) and np.isnan(sample.times).all():
+            raise TownwatchError("temporal_topics needs dates, and the posts have none.", "use topics in its place")
+        if not (partitions := self._fit_partitions(sample)):
+            # A forecast may be made before there is anything to learn from.
+            return Topics(topics=2).fit(sample.take(np.arange(0)))
         terms = pl.concat(each.terms for each in partitions).group_by("term").max().sort("term")
         kept, appeared, previous = [], dict[str, str](), np.empty((0, len(terms)), np.float32)
         for month, own_terms, own_topics in partitions:
@@ -77,11 +81,7 @@ class TemporalTopics(Featurizer):
                 fitted[key] = terms, lda.fit_topics(counts, self.partition_topics, self.engine, self.seed)
             return _Partition(str(months[starts == start].min()), *fitted[key])
 
-        if partitions := [each for each in local_map(fit_one, np.unique(starts)) if len(each.terms)]:
-            return partitions
-        raise TownwatchError(
-            "temporal_topics found no posts with dates and words to learn from.", "use --features topics"
-        )
+        return [each for each in local_map(fit_one, np.unique(starts)) if len(each.terms)]
 
 
 def novel_topics(topics: NDArray[np.float32], previous: NDArray[np.float32], novelty: float) -> list[int]:

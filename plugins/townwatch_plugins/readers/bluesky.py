@@ -1,4 +1,4 @@
-"""Bluesky: Jetstream events, and the feeds and post views of its API."""
+"""Bluesky's two formats."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,6 +12,8 @@ CLOCK_SLACK = timedelta(minutes=10)
 
 
 class Jetstream:
+    """Events from Bluesky's Jetstream."""
+
     def recognises(self, record: Record) -> bool:
         return ("did" in record and "time_us" in record and "kind" in record) or bool(dig(record, "payload", "did"))
 
@@ -34,6 +36,8 @@ class Jetstream:
 
 
 class Feed:
+    """Feeds and post views from Bluesky's API."""
+
     def recognises(self, record: Record) -> bool:
         items = _items(record)
         return _is_view(items[0]) or _is_view(dig(items[0], "post")) if items else record.keys() <= PAGE_KEYS

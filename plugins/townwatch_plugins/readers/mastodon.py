@@ -1,5 +1,3 @@
-"""Statuses from Mastodon's API."""
-
 import html
 import re
 from collections.abc import Iterator
@@ -13,6 +11,8 @@ TAG = re.compile(r"<[^<>]*>")
 
 
 class Mastodon:
+    """Statuses from Mastodon's API."""
+
     def recognises(self, record: Record) -> bool:
         return "uri" in record and "content" in record and isinstance(record.get("account"), dict)
 

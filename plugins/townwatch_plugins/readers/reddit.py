@@ -1,5 +1,3 @@
-"""Reddit's comments and submissions, as the monthly dumps hold them."""
-
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
@@ -10,6 +8,8 @@ GONE = {"[deleted]", "[removed]", "", None}
 
 
 class Reddit:
+    """Reddit's comments and submissions, as the monthly dumps hold them."""
+
     def recognises(self, record: Record) -> bool:
         return (
             "created_utc" in record

@@ -1,5 +1,3 @@
-"""Tweets saved by snscrape."""
-
 from collections.abc import Iterator
 
 from townwatch.ingest.post_format import Post, Record
@@ -7,6 +5,8 @@ from townwatch_plugins.readers.fields import as_id, dig, iso_time, unescaped
 
 
 class Snscrape:
+    """Tweets saved by snscrape."""
+
     def recognises(self, record: Record) -> bool:
         # Early versions wrote no _type.
         early = "renderedContent" in record and isinstance(record.get("user"), dict)

@@ -1,5 +1,3 @@
-"""Tweets from Twitter's API v2, made into a table by twarc-csv."""
-
 import json
 from collections.abc import Iterator
 from datetime import datetime
@@ -9,6 +7,8 @@ from townwatch_plugins.readers.fields import lat_lon, unescaped
 
 
 class TwarcCsv:
+    """Tweets from Twitter's API v2, made into a table by twarc-csv."""
+
     def recognises(self, record: Record) -> bool:
         return "referenced_tweets_retweeted_id" in record and "text" in record
 

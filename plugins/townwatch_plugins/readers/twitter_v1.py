@@ -1,5 +1,3 @@
-"""Twitter's API v1.1: tweets, pages of search results, and the notices in streams."""
-
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -12,6 +10,8 @@ NOTICES = {"delete", "scrub_geo", "limit", "status_withheld", "user_withheld", "
 
 
 class TwitterV1:
+    """Twitter's API v1.1: tweets, pages of search results, and the notices in streams."""
+
     def recognises(self, record: Record) -> bool:
         if _is_tweet(record):
             return True

@@ -1,5 +1,3 @@
-"""Twitter's API v2: pages, stream events, compliance notices, and tweets flattened by twarc."""
-
 from collections.abc import Iterator
 
 from townwatch.ingest.post_format import Deletion, Post, Record
@@ -12,6 +10,8 @@ Included = dict[tuple[str, str], Record]
 
 
 class TwitterV2:
+    """Twitter's API v2: pages, stream events, compliance notices, and tweets flattened by twarc."""
+
     def recognises(self, record: Record) -> bool:
         if record.keys() <= PAGE_KEYS:
             tweets = _tweets(record)

@@ -1,5 +1,3 @@
-"""The tweets in an X account archive."""
-
 from collections.abc import Iterator
 
 from townwatch.ingest.post_format import Deletion, Post, Record
@@ -8,6 +6,8 @@ from townwatch_plugins.readers.twitter_v1 import read_tweet
 
 
 class XArchive:
+    """The tweets in an X account archive."""
+
     def recognises(self, record: Record) -> bool:
         # Until 2020 the tweets had no wrapper.
         tweet = record.get("tweet") or ("archive" in record and record)

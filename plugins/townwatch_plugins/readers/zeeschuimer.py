@@ -1,5 +1,3 @@
-"""Posts on X, captured in a browser by Zeeschuimer."""
-
 from collections.abc import Iterator
 
 from townwatch.ingest.post_format import Post, Record
@@ -8,6 +6,8 @@ from townwatch_plugins.readers.twitter_v1 import read_tweet
 
 
 class Zeeschuimer:
+    """Posts on X, captured in a browser by Zeeschuimer."""
+
     def recognises(self, record: Record) -> bool:
         return record.get("source_platform") in ("twitter.com", "x.com") and isinstance(record.get("data"), dict)
 

@@ -160,7 +160,7 @@ class Engine:
 
 @dataclass(frozen=True)
 class LexiconTool:
-    """The sentiment tool that scores with the lexicon of this name."""
+    """Scores with the lexicon of this name, which tw lexicon add reads."""
 
     name: str
 

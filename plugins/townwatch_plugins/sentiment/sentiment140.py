@@ -6,7 +6,6 @@ import logging
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -36,11 +35,13 @@ FEWEST_USES, MOST_TERMS = 3, 100_000
 """Of words, and again of pairs."""
 
 
-def _prepare(workspace: Workspace) -> Tool:
-    """The classifier from `tw lexicon add`, or else one trained on the workspace's own posts."""
-    content = load_lexicon(workspace, "sentiment140") or _train(_own_examples(workspace), "the workspace")
-    terms, weights = pl.Series(list(content["entries"]), dtype=pl.String), np.array(list(content["entries"].values()))
-    return based_on(content, partial(_score, terms, weights, content["intercept"]))
+class Sentiment140:
+    """A classifier of posts by their emoticons: from tw lexicon add, or else trained on the workspace's own posts."""
+
+    def prepare(self, workspace: Workspace) -> Tool:
+        content = load_lexicon(workspace, "sentiment140") or _train(_own_examples(workspace), "the workspace")
+        terms, weights = pl.Series(list(content["entries"]), dtype=pl.String), list(content["entries"].values())
+        return based_on(content, partial(_score, terms, np.array(weights), content["intercept"]))
 
 
 def _score(terms: pl.Series, weights: NDArray, intercept: float, texts: list[str]) -> NDArray[np.float64]:
@@ -120,4 +121,4 @@ LEXICON = Lexicon(
     source="https://cs.stanford.edu/people/alecmgo/trainingandtestdata.zip",
     terms="none stated; offered for academic use. Without it, the tool learns from your own posts",
 )
-TOOL = SimpleNamespace(prepare=_prepare)
+TOOL = Sentiment140()

@@ -5,8 +5,9 @@ import typer
 
 import townwatch as tw
 from townwatch.cli import session
-from townwatch.cli.output import cell, counted, show, table
+from townwatch.cli.output import cell, show, table
 from townwatch.cli.rank import span
+from townwatch.errors import counted
 from townwatch.privacy import FEWEST_AUTHORS
 
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ import typer
 
 import townwatch as tw
 from townwatch.cli import session
-from townwatch.cli.output import counted, show
+from townwatch.cli.output import show
+from townwatch.errors import counted
 
 
 def command(

@@ -5,8 +5,9 @@ import typer
 
 import townwatch as tw
 from townwatch.cli import session
-from townwatch.cli.output import counted, show, table
+from townwatch.cli.output import show, table
 from townwatch.cli.plugin_options import takes_options_of
+from townwatch.errors import counted
 from townwatch.geolocation.step import LOCATORS, Geolocation
 
 FUNNEL = {

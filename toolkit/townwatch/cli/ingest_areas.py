@@ -6,7 +6,7 @@ import typer
 import townwatch as tw
 from townwatch.cli import session
 from townwatch.cli.ingest_options import Encoding, Replace, show_loaded
-from townwatch.cli.output import counted
+from townwatch.errors import counted
 
 
 def command(

@@ -1,8 +1,7 @@
 import townwatch as tw
 from townwatch.cli import ingest_options as shared
 from townwatch.cli import session
-from townwatch.cli.output import counted
-from townwatch.errors import listed
+from townwatch.errors import counted, listed
 
 
 def command(

@@ -6,7 +6,8 @@ import typer
 import townwatch as tw
 from townwatch.cli import session
 from townwatch.cli.ingest_options import DateFormat, Decimal, Encoding
-from townwatch.cli.output import counted, show
+from townwatch.cli.output import show
+from townwatch.errors import counted
 
 
 def command(

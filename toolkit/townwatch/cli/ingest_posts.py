@@ -7,7 +7,8 @@ import typer
 import townwatch as tw
 from townwatch.cli import session
 from townwatch.cli.ingest_options import DateFormat, Encoding, Replace, names
-from townwatch.cli.output import counted, show
+from townwatch.cli.output import show
+from townwatch.errors import counted
 
 if TYPE_CHECKING:
     from townwatch.ingest.posts import IngestedPosts

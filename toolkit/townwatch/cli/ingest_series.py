@@ -5,7 +5,7 @@ import typer
 import townwatch as tw
 from townwatch.cli import ingest_options as shared
 from townwatch.cli import session
-from townwatch.cli.output import counted
+from townwatch.errors import counted
 
 
 def command(

@@ -1,6 +1,7 @@
 import townwatch as tw
 from townwatch.cli import session
-from townwatch.cli.output import counted, show
+from townwatch.cli.output import show
+from townwatch.errors import counted
 
 
 def command() -> None:

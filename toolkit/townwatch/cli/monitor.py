@@ -5,7 +5,8 @@ import typer
 
 import townwatch as tw
 from townwatch.cli import session
-from townwatch.cli.output import counted, show, table
+from townwatch.cli.output import show, table
+from townwatch.errors import counted
 from townwatch.monitoring.step import DEFAULT_FEATURES, MonitorSummary
 
 MOST_SIGNALS_SHOWN = 12

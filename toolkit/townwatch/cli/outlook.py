@@ -4,8 +4,9 @@ import typer
 
 import townwatch as tw
 from townwatch.cli import session
-from townwatch.cli.output import counted, show, table
+from townwatch.cli.output import show, table
 from townwatch.cli.trend import Dataset, Delay, Types
+from townwatch.errors import counted
 
 if TYPE_CHECKING:
     from townwatch.forecasting.outlook import OutlookSummary

@@ -57,11 +57,6 @@ def cell(value: object) -> str:
     return printable(str(value))
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """ "1 post", "1,200 posts"."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def printable(text: str) -> str:
     """Users' text must not steer the terminal."""
     return CONTROL_CHARACTERS.sub("?", text)

@@ -4,8 +4,9 @@ import typer
 
 import townwatch as tw
 from townwatch.cli import session
-from townwatch.cli.output import counted, show, table
+from townwatch.cli.output import show, table
 from townwatch.cli.rank import Features, Measure, Without
+from townwatch.errors import counted
 
 
 def command(

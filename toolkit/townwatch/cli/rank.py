@@ -4,8 +4,9 @@ import typer
 
 import townwatch as tw
 from townwatch.cli import session
-from townwatch.cli.output import cell, counted, show, table
+from townwatch.cli.output import cell, show, table
 from townwatch.cli.plugin_options import takes_options_of
+from townwatch.errors import counted
 
 SHOWN_AT_EACH_END = 8
 

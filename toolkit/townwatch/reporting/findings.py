@@ -3,8 +3,7 @@
 from statistics import median
 from typing import TYPE_CHECKING, Any
 
-from townwatch.cli.output import counted
-from townwatch.errors import listed
+from townwatch.errors import counted, listed
 from townwatch.options import convert
 from townwatch.reporting.wording import day, joined, number, pairs_in_order, percent, words
 

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, TypedDict
 from jinja2 import Environment, FileSystemLoader
 
 import townwatch
-from townwatch.cli.output import counted
-from townwatch.errors import TownwatchError, listed
+from townwatch.errors import TownwatchError, counted, listed
 from townwatch.privacy import FEWEST_AUTHORS
 from townwatch.reporting import counts, wording
 from townwatch.reporting.charts import Scale

@@ -45,7 +45,7 @@ class SyntheticCity:
         self.nearest = KDTree(self._centres).query(self._centres, min(areas, 12))[1]
 
         names = geography.made_up_names(rng)
-        self.ids = pl.Series([f"SYN{number + 1:0{len(str(areas))}}" for number in range(areas)])
+        self.ids = pl.Series([f"SYN{number + 1:03}" for number in range(areas)])
         self.names = names[:areas]
         self.place_names = geography.place_names(names[areas:], areas * PLACES_PER_AREA, rng)
 

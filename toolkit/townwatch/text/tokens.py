@@ -27,7 +27,9 @@ OWN_LEMMAS = [
 RESPELT = {
     **{word + "e": word for word in ("play", "think", "develop", "grow", "fix", "mix", "sing", "swing")},
     **{word + word[-1]: word for word in ("prefer", "cancel", "travel", "model")},
-    **{"wive": "wife", "thieve": "thief", "determin": "determine"},
+    "wive": "wife",
+    "thieve": "thief",
+    "determin": "determine",
 }
 _loading = Lock()
 
