@@ -14,7 +14,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 import httpx
 from rich.console import Console
@@ -25,8 +24,7 @@ from townwatch.options import flag
 
 TW = [sys.executable, "-m", "townwatch"]
 START_UP, NOTHING_TO_DO, PAGE, MEGABYTES = 2.0, 1.0, 1.0, 2000
-PAGES = ["/", "/evaluation", "/topics", "/geolocation", "/trends", "/alerts", "/area?id={area}"]
-PAGES += ["/tw", "/tw/posts", "/tw/ranking", "/tw/posts?_search=park"]
+SLOWEST_PAGES = 8
 
 
 class Job(NamedTuple):
@@ -104,16 +102,26 @@ def time_api(rows: list[dict[str, Any]], out: Path) -> None:
             row["api"] = time.perf_counter() - start
 
 
+def pages(area: str) -> list[str]:
+    """A search comes first."""
+    from townwatch_plugins.web.catalogue import DATABASE, metadata
+    from townwatch_plugins.web.pages import MENU, area_url, view_url
+
+    catalogue = metadata()["databases"][DATABASE]
+    paths = [view_url("posts", _search="park"), *MENU, area_url(area), view_url("posts", _area=area)]
+    return list(dict.fromkeys([*paths, *map(view_url, [*catalogue["tables"], *catalogue["queries"]])]))
+
+
 def time_pages(city: Path, out: Path) -> Iterator[dict[str, Any]]:
     command = [*TW, "--db", out / "cli.db", "--json", "serve", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             url = json.loads("".join(next(server.stdout) for _ in range(3)))["url"]
             with httpx.Client(base_url=url, timeout=600, trust_env=False) as site:
-                site.get(PAGES[-1])  # waits for the search index
-                for page in PAGES:
-                    response = site.get(page.format(area=quote(first_area(city)))).raise_for_status()
-                    seconds = response.elapsed.total_seconds()
+                paths = pages(first_area(city))
+                print(f"The first search waited {site.get(paths[0]).elapsed.total_seconds():.1f} s for the index.")
+                times = [(site.get(page).raise_for_status().elapsed.total_seconds(), page) for page in paths]
+                for seconds, page in sorted(times, reverse=True)[:SLOWEST_PAGES]:
                     yield {"what": f"page {page}", "cli": seconds, "gap": seconds / PAGE}
         finally:
             server.terminate()
