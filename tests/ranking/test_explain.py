@@ -44,3 +44,11 @@ def test_an_unclear_area_gets_choices(tw):
     tw.add_areas(12)
     assert "A01 for Ward 1, A10 for Ward 10" in tw.fails("explain", "rd 1")
     assert "try Ward 3" in tw.fails("explain", "Wart 3")
+
+
+def test_topics_fitted_after_the_ranking_appear_without_ranking_again(tw, surveyed):
+    tw.add_posts([{"id": f"x{n}", "author": f"fan{n}", "text": "regatta boat sail", **inside(4)} for n in range(40)])
+    tw("rank")
+    tw("featurize", "topics", "--topics", "5")
+    assert "tw rank" not in tw("explain", "A04").err
+    assert "regatta" in tw.json("explain", "A04")["topics"][0]["words"]

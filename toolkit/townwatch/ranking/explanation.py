@@ -29,9 +29,13 @@ class Explanation(TypedDict):
 def explain(workspace: Workspace, area: str) -> Explanation:
     """The latest ranking's reasons for an area, given by id or name. A stale ranking is redone first."""
     area_id = find_area(workspace, area)
-    if reason := workspace.steps.why_stale("rank") or workspace.steps.why_stale("highlights"):
+    if reason := workspace.steps.why_stale("rank"):
         log.info("First running tw rank (%s).", reason)
         townwatch.rank(workspace, **workspace.steps.last_settings("rank"))
+    elif workspace.steps.why_stale("highlights"):
+        from townwatch.ranking.highlights import refresh_highlights
+
+        refresh_highlights(workspace, **workspace.steps.last_settings("highlights"))
     ranking = workspace.steps.summary("rank")
 
     def rows(columns: str, view: str, rest: str = "") -> list[Row]:

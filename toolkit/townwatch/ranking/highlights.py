@@ -1,7 +1,6 @@
 """What sets each area's posts apart from the city's. Nothing here rests on only a few authors."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,15 +20,16 @@ COLUMNS = ["area_id", "featurizer", "position", "feature", "words", "lift"]
 Highlight = tuple[str, str, int, str, str | None, float]
 
 
-def refresh_highlights(workspace: Workspace, window: Window, *, reads_posts: bool) -> None:
-    """Fill the view `area_highlights`, or empty it if the ranking read no posts."""
+def refresh_highlights(workspace: Workspace, *, reads_posts: bool, **bounds: int | None) -> None:
+    """Fill the view `area_highlights`, or empty it if the ranking read no posts. `bounds` are a `Window`'s."""
+    window = Window(**bounds)
 
     def work() -> dict[str, int]:
         workspace.execute("delete from _area_highlights")
         rows = [*_terms(workspace, window), *_topics(workspace, window)] if reads_posts else []
         return {"rows": workspace.insert("_area_highlights", COLUMNS, rows)}
 
-    settings = asdict(window) | {"reads_posts": reads_posts}
+    settings = bounds | {"reads_posts": reads_posts}
     workspace.steps.run("highlights", "", settings, work, doing="finding each area's distinctive terms")
 
 

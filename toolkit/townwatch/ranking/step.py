@@ -1,5 +1,6 @@
 """`tw rank`: scores every area, and stores the ranking with its reasons."""
 
+from dataclasses import asdict
 from datetime import date
 from typing import Any, TypedDict
 
@@ -63,7 +64,8 @@ def rank(
 
     with workspace.transaction():
         summary = workspace.steps.run("rank", "tw rank", settings, work)
-        refresh_highlights(workspace, window, reads_posts=any(reads_posts(workspace, n) for n in summary["features"]))
+        from_posts = any(reads_posts(workspace, name) for name in summary["features"])
+        refresh_highlights(workspace, reads_posts=from_posts, **asdict(window))
     return Ranking(**summary, areas=workspace.records("select * from ranking"))  # type: ignore[typeddict-item]
 
 
