@@ -1,5 +1,8 @@
+import numpy as np
 import osmium
+import pyogrio.raw
 import pytest
+import shapely
 
 from driver import inside
 
@@ -109,3 +112,11 @@ def test_bad_files_leave_the_gazetteer_whole(tw):
     }
     for content, cause in bad.items():
         assert cause in tw.fails("ingest", "places", tw.write("bad", content), "--replace")
+
+
+@pytest.mark.parametrize("name", ["places.gpkg", "places.shp"])
+def test_a_projected_layer_is_reprojected(tw, name):
+    point, names = shapely.to_wkb([shapely.Point(111_319.49, 0)]), np.array(["Larkmead Hall"], object)
+    pyogrio.raw.write(name, point, [names], ["name"], crs="EPSG:3857", geometry_type="Point")
+    tw("ingest", "places", name)
+    assert tw.rows("select name, round(lat, 4), round(lon, 4) from places") == [("Larkmead Hall", 0, 1)]

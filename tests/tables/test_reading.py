@@ -122,6 +122,11 @@ def test_a_bad_file_is_refused_with_its_cause(town, content, cause):
     assert cause in town.fails("ingest", "covariates", town.write("bad.csv", content))
 
 
+def test_the_limit_on_a_record_holds_in_parquet(tw):
+    pl.DataFrame({"text": ["short", "x" * (17 << 20)]}).write_parquet("posts.parquet")
+    assert "16 MB" in tw.fails("ingest", "posts", "posts.parquet")
+
+
 def test_a_broken_row_costs_only_itself(read):
     rows, skipped = read(b'id,text\n1,"two\nlines"\n2,"never closed\n3,a 5" nail\n4,too,many\n5\n6,"fine"\n7,"cut')
     assert rows == [("1", "two\nlines", 2), ("3", 'a 5" nail', 5), ("6", "fine", 8)]

@@ -2,6 +2,8 @@ import townwatch as tw
 from townwatch.cli import session
 from townwatch.cli.output import show, table
 
+SAME_OPTIONS = "To redo a step as it was, give its options again, or let tw report redo it with the last ones."
+
 
 def command() -> None:
     """Show what is loaded, what is stale and what to run next."""
@@ -15,5 +17,6 @@ def command() -> None:
         f"Loaded: {loaded}." if loaded else None,
         f"Not loaded: {absent}." if absent else None,
         table(steps, {"command": "step", "state": "state", "finished_at": "last run (UTC)"}),
+        SAME_OPTIONS if any(step["stale"] for step in steps) else None,
         "Next: " + "\n      ".join(result["next"]),
     )

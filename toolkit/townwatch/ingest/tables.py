@@ -10,7 +10,7 @@ import polars as pl
 from townwatch.errors import TownwatchError
 from townwatch.ingest.columns import column_names, familiar, find_column, header_position, missing_column, plain
 from townwatch.ingest.delimited import FIRST_ROWS, Delimited, exactly, without_filler
-from townwatch.ingest.files import ZIP, File, open_file
+from townwatch.ingest.files import RECORD_LIMIT, ZIP, File, open_file
 from townwatch.ingest.sources import LINE, Source, recording
 from townwatch.workspace import Workspace
 
@@ -100,7 +100,7 @@ class _Workbook:
         position, cells = header(sheet)
         sheet.columns = self.columns = column_names(cells)
         lines = pl.int_range(1, pl.len() + 1).alias(LINE)
-        self._sheet = sheet.with_columns(pl.all().replace("", None), lines).slice(position + 1)
+        self._sheet = _within_limit(source, sheet.with_columns(pl.all().replace("", None), lines).slice(position + 1))
 
     def batches(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         return without_filler(self._sheet, columns).iter_slices(ROWS_TO_A_BATCH)
@@ -127,9 +127,16 @@ class _Parquet:
                 for first in range(0, table.select(pl.len()).collect().item(), ROWS_TO_A_BATCH):
                     texts = (_as_text(name, types[name]) for name in self._wanted)
                     lines = pl.int_range(pl.len()).alias(LINE) + first + 1
-                    yield table.slice(first, ROWS_TO_A_BATCH).select(*texts, lines).collect()
+                    yield _within_limit(source, table.slice(first, ROWS_TO_A_BATCH).select(*texts, lines).collect())
             except pl.exceptions.PolarsError as error:
                 raise _unreadable(source, "Parquet", error) from error
+
+
+def _within_limit(source: Source, rows: pl.DataFrame) -> pl.DataFrame:
+    size = pl.sum_horizontal(pl.lit(0), pl.col(pl.String).str.len_bytes())
+    if rows.select((size > RECORD_LIMIT).any()).item():
+        raise source.file.too_long()
+    return rows
 
 
 def _as_text(name: str, kind: pl.DataType) -> pl.Expr:
