@@ -22,7 +22,7 @@ class Transformer:
     holds_gil = False
 
     @classmethod
-    def prepare(cls, workspace: Workspace, model: str = DEFAULT_MODEL) -> "Transformer":
+    def prepare(cls, workspace: Workspace, model: str = DEFAULT_MODEL) -> Transformer:
         return cls(model)
 
     @property

@@ -44,7 +44,7 @@ def migrate(connection: sqlite3.Connection) -> None:
     migrations.apply(Database(connection, execute_plugins=False))
 
 
-def _apply(folder: Path, number: int, db: "Database") -> None:
+def _apply(folder: Path, number: int, db: Database) -> None:
     for name in db.view_names():
         if name in views():
             db.execute(f"drop view {name}")

@@ -1,9 +1,9 @@
 """Topics and Doc2Vec on posts with planted themes, beside gensim's."""
 
+from importlib.util import find_spec
+
 import numpy as np
 import pytest
-from gensim.models.doc2vec import Doc2Vec as GensimDoc2Vec
-from gensim.models.doc2vec import TaggedDocument
 from sklearn.linear_model import LinearRegression
 
 from driver import inside
@@ -12,6 +12,7 @@ from townwatch.text.words import split_words
 from townwatch_plugins.featurizers import topics
 from townwatch_plugins.featurizers.doc2vec import Doc2Vec
 
+needs_gensim = pytest.mark.skipif(not find_spec("gensim"), reason="gensim is not installed; .ci/run tests with it")
 THEMES = [[f"{theme}{letter}" for letter in "abcdefghijkl"] for theme in ("park", "road", "shop", "rain")]
 
 
@@ -25,7 +26,7 @@ def as_posts(texts):
     return Posts(numbers, numbers, numbers.astype(float), split_words(texts))
 
 
-@pytest.mark.parametrize("engine", ["gibbs", "online"])
+@pytest.mark.parametrize("engine", ["gibbs", pytest.param("online", marks=needs_gensim)])
 def test_topics_find_the_themes(engine):
     model = topics.Topics(topics=6, engine=engine).fit(as_posts(themed_texts(6000)))
     themes = [{word[:4] for word in words} for words in model.top_words().values()]
@@ -48,7 +49,11 @@ def test_top_words_never_rest_on_a_few_authors(tw):
     assert "road" in shown and "park" not in shown
 
 
+@needs_gensim
 def test_doc2vec_holds_what_gensims_vectors_do():
+    from gensim.models.doc2vec import Doc2Vec as GensimDoc2Vec
+    from gensim.models.doc2vec import TaggedDocument
+
     texts, random = themed_texts(2000), np.random.default_rng(1)
     counts = random.multinomial(40, random.dirichlet(np.ones(4), 100))
     groups = [[texts[4 * n + theme] for theme in range(4) for n in range(row[theme])] for row in counts]

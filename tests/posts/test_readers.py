@@ -1,7 +1,6 @@
 import json
 import zipfile
-
-from backports import zstd
+from compression import zstd
 
 TIME = "2019-09-28T18:05:23Z"
 BOX = {"bounding_box": {"coordinates": [[[10, 50], [10, 51], [11, 51], [11, 50]]]}}

@@ -6,11 +6,11 @@ import gzip
 import io
 import lzma
 import zipfile
+from compression import zstd
 
 import polars as pl
 import pytest
 import xlsxwriter
-from backports import zstd
 from hypothesis import given
 from hypothesis import strategies as st
 

@@ -31,7 +31,7 @@ class Areas:
         return {area: position for position, area in enumerate(self.ids)}
 
 
-def load_areas(workspace: "Workspace", *, required: bool = True) -> Areas:
+def load_areas(workspace: Workspace, *, required: bool = True) -> Areas:
     workspace.steps.uses("areas")
     rows = workspace.rows("select id, name, lat, lon from _areas order by id")
     if required and not rows:
@@ -40,7 +40,7 @@ def load_areas(workspace: "Workspace", *, required: bool = True) -> Areas:
     return Areas(ids, names, np.array(lat, float), np.array(lon, float))
 
 
-def load_polygons(workspace: "Workspace") -> NDArray[Any]:
+def load_polygons(workspace: Workspace) -> NDArray[Any]:
     """Shapely geometries in longitude and latitude, in the order of `load_areas`."""
     import shapely
 
@@ -48,7 +48,7 @@ def load_polygons(workspace: "Workspace") -> NDArray[Any]:
     return shapely.from_wkb(np.array([wkb for (wkb,) in workspace.rows("select wkb from _areas order by id")], object))
 
 
-def find_area(workspace: "Workspace", typed: str) -> str:
+def find_area(workspace: Workspace, typed: str) -> str:
     """The id of the one area with this id, else with this id or name in any case, else with this in its name."""
     names, wanted = dict(workspace.rows("select id, name from _areas order by id")), typed.strip().casefold()
     if not names:

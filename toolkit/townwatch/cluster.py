@@ -4,14 +4,12 @@ import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Executor, Future, wait
-from typing import Any, TypeVar
+from typing import Any
 
 import cloudpickle
 
 from townwatch.errors import TownwatchError
 from townwatch.registry import Plugins
-
-Result = TypeVar("Result")
 
 SECONDS_TO_CONNECT = 5
 SECONDS_TO_WAIT_FOR_A_WORKER = 15
@@ -29,7 +27,7 @@ class Cluster(Executor):
         self._killed = distributed.KilledWorker
         try:
             self._client = distributed.Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise self._unreachable() from None
         # Not pure: a file that has changed must be read again.
         self._executor = self._client.get_executor(pure=False)
@@ -39,7 +37,7 @@ class Cluster(Executor):
         """How many batches the workers can take at once."""
         return max(1, self._threads())
 
-    def submit(self, function: Callable[..., Result], /, *arguments: Any, **_: Any) -> Future[Result]:
+    def submit[Result](self, function: Callable[..., Result], /, *arguments: Any, **_: Any) -> Future[Result]:
         from dask import config
 
         with config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
@@ -74,7 +72,7 @@ class Cluster(Executor):
             raise self._unreachable()
         try:
             return sum(self._client.nthreads().values())
-        except (OSError, AttributeError):  # a client that loses its scheduler drops the attribute
+        except OSError, AttributeError:  # a client that loses its scheduler drops the attribute
             raise self._unreachable() from None
 
     def _unreachable(self) -> TownwatchError:

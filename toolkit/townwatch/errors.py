@@ -42,7 +42,7 @@ def blame(plugin: str) -> Iterator[None]:
 
     try:
         yield
-    except (TownwatchError, sqlite3.OperationalError):
+    except TownwatchError, sqlite3.OperationalError:
         raise
     except Exception as error:
         raise TownwatchError(

@@ -28,7 +28,7 @@ class Export(TypedDict):
     rows: int
 
 
-def export(workspace: "Workspace", view: str, file: str | Path, *, replace: bool = False) -> Export:
+def export(workspace: Workspace, view: str, file: str | Path, *, replace: bool = False) -> Export:
     """Write a view to a .csv, .xlsx or .geojson file. A result that has gone stale is first made again."""
     path, writers = Path(file), {".csv": _write_csv, ".xlsx": _write_xlsx, ".geojson": _write_geojson}
     if view not in views():
@@ -50,19 +50,19 @@ def defused(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and FORMULA.match(value) and not NUMBER.fullmatch(value) else value
 
 
-def _table(workspace: "Workspace", view: str, rows: int) -> Iterator[Any]:
+def _table(workspace: Workspace, view: str, rows: int) -> Iterator[Any]:
     """The heading, then the rows."""
     cursor = workspace.execute(f"select * from {view}")
     yield [column[0] for column in cursor.description]
     yield from track(iter(cursor.fetchone, None), f"Exporting {view}", rows)
 
 
-def _write_csv(workspace: "Workspace", view: str, rows: int, path: Path) -> None:
+def _write_csv(workspace: Workspace, view: str, rows: int, path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows(map(defused, row) for row in _table(workspace, view, rows))
 
 
-def _write_xlsx(workspace: "Workspace", view: str, rows: int, path: Path) -> None:
+def _write_xlsx(workspace: Workspace, view: str, rows: int, path: Path) -> None:
     from xlsxwriter import Workbook
 
     if rows > EXCEL_ROWS:
@@ -93,7 +93,7 @@ def _write_cell(sheet: Any, row: int, column: int, value: object) -> None:
         sheet.write_string(row, column, value)
 
 
-def _write_geojson(workspace: "Workspace", view: str, rows: int, path: Path) -> None:
+def _write_geojson(workspace: Workspace, view: str, rows: int, path: Path) -> None:
     """Each row gets its area's outline and name, or else its own point."""
     columns = views()[view].columns
     area_column = "id" if view == "areas" else "area_id"

@@ -4,14 +4,12 @@ import dataclasses
 import math
 import types
 from collections.abc import Mapping
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from townwatch.errors import TownwatchError, listed
 
-T = TypeVar("T")
 
-
-def option(default: T, help: str, *, at_least: float | None = None, at_most: float | None = None) -> T:
+def option[T](default: T, help: str, *, at_least: float | None = None, at_most: float | None = None) -> T:
     """A dataclass field that shows in `--help`. Its type is int, float, str, bool, a Literal, a tuple or a union."""
     return dataclasses.field(default=default, metadata={"help": help, "at_least": at_least, "at_most": at_most})
 
@@ -29,7 +27,7 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def configure(plugin: type[T], name: str, options: Mapping[str, Any]) -> T:
+def configure[T](plugin: type[T], name: str, options: Mapping[str, Any]) -> T:
     """Make the plugin with these options, and its defaults for the rest."""
     fields, hints = option_fields(plugin), get_type_hints(plugin)
     for key in options:
@@ -47,7 +45,7 @@ def _checked(field: dataclasses.Field[Any], hint: Any, given: Any) -> Any:
             too_low = low is not None and isinstance(number, int | float) and number < low
             if too_low or (high is not None and isinstance(number, int | float) and number > high):
                 raise ValueError
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         limits = [f"{word} {limit:,}" for word, limit in (("at least", low), ("at most", high)) if limit is not None]
         wanted = describe_type(hint) + (f" ({' and '.join(limits)})" if limits else "")
         raise TownwatchError(f"{flag(field.name)} cannot be {given!r}.", f"give {wanted}") from None
@@ -57,11 +55,11 @@ def _checked(field: dataclasses.Field[Any], hint: Any, given: Any) -> Any:
 def convert(hint: Any, value: Any) -> Any:
     """The value as the hinted type, or a ValueError. Text is split at commas for a tuple."""
     origin, arguments = get_origin(hint), get_args(hint)
-    if origin in (Union, types.UnionType):
+    if origin is Union:
         for choice in arguments:
             try:
                 return convert(choice, value)
-            except (ValueError, TypeError):
+            except ValueError, TypeError:
                 continue
     elif origin is Literal:
         if value in arguments:
@@ -79,7 +77,7 @@ def convert(hint: Any, value: Any) -> Any:
 
 def describe_type(hint: Any) -> str:
     origin, arguments = get_origin(hint), get_args(hint)
-    if origin in (Union, types.UnionType):
+    if origin is Union:
         return " or ".join(describe_type(choice) for choice in arguments if choice is not types.NoneType)
     if origin is Literal:
         return " or ".join(map(str, arguments))

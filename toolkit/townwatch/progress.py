@@ -3,13 +3,12 @@
 import sys
 from collections.abc import Iterable, Iterator
 from operator import length_hint
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 _shown: list[Any] = []
 
 
-def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
+def track[T](items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
     """Yield the items, with a bar that goes away when they end."""
     if not sys.stderr.isatty():
         yield from items

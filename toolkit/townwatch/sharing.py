@@ -27,13 +27,13 @@ INPUT_STEPS = {"features": "featurize", "pair": "pair"}
 """Steps named FAMILY/NAME, and the API function that takes the name. Only an export of their own views needs them."""
 
 
-def stale_steps(workspace: "Workspace") -> dict[str, str]:
+def stale_steps(workspace: Workspace) -> dict[str, str]:
     """The results that have been overtaken since they were made, each with its command."""
     commands = dict(workspace.rows("select name, command from steps"))
     return {step: commands[step] for step in RESULT_STEPS if step in commands and workspace.steps.why_stale(step)}
 
 
-def refresh(workspace: "Workspace", only: str = "") -> None:
+def refresh(workspace: Workspace, only: str = "") -> None:
     """Make stale results again. `only` is how their commands must start."""
     for step, command in stale_steps(workspace).items():
         if command.startswith(only) and (why := workspace.steps.why_stale(step)):

@@ -5,7 +5,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from townwatch import __version__
 
@@ -13,18 +13,17 @@ if TYPE_CHECKING:
     from townwatch.workspace import Workspace
 
 log = logging.getLogger(__name__)
-Summary = TypeVar("Summary", bound=Mapping[str, Any])
 PLUGIN, SETTINGS = "plugin/", "settings of "
 
 
 class Steps:
     """Inputs are not declared: they are noted as a step reads them, through `uses`, `plugin` and inner `run`s."""
 
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._running: list[dict[str, Any]] = []
 
-    def run(
+    def run[Summary: Mapping[str, Any]](
         self, name: str, command: str, settings: Mapping[str, Any], work: Callable[[], Summary], doing: str = ""
     ) -> Summary:
         """Do `work` in a transaction unless the step is fresh. Either way, return its summary, which is plain JSON.

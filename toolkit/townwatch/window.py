@@ -31,7 +31,7 @@ class Window:
     def __bool__(self) -> bool:
         return self.start is not None or self.end is not None
 
-    def holds(self, seconds: "pl.Expr") -> "pl.Expr":
+    def holds(self, seconds: pl.Expr) -> pl.Expr:
         """A filter. A post with no time is only in the window that is open on both sides."""
         import polars as pl
 

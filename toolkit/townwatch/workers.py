@@ -7,15 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import cached_property
 from itertools import chain, islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from townwatch.registry import LOOSE_PREFIX, Plugins
 
 if TYPE_CHECKING:
     from townwatch.cluster import Cluster
 
-Batch = TypeVar("Batch")
-Result = TypeVar("Result")
 
 BATCHES_WORTH_A_PROCESS = 4
 
@@ -31,7 +29,7 @@ class Workers:
     def __init__(self, plugins: Plugins, scheduler: str | None = None) -> None:
         self._plugins, self._scheduler = plugins, scheduler
 
-    def map(
+    def map[Batch, Result](
         self, function: Callable[[Batch], Result], batches: Iterable[Batch], *, holds_gil: bool = False
     ) -> Iterator[Result]:
         """Per-post work. Results come in order, and only a few batches are in memory at once.
@@ -45,7 +43,7 @@ class Workers:
         return local_map(function, batches, holds_gil=holds_gil)
 
     @cached_property
-    def _cluster(self) -> "Cluster":
+    def _cluster(self) -> Cluster:
         from townwatch.cluster import Cluster
 
         assert self._scheduler
@@ -56,7 +54,7 @@ class Workers:
             self._cluster.shutdown()
 
 
-def local_map(
+def local_map[Batch, Result](
     function: Callable[[Batch], Result], batches: Iterable[Batch], *, holds_gil: bool = False
 ) -> Iterator[Result]:
     """As `Workers.map`, but always on this machine: for folds, trees and other work that is not per post."""
@@ -78,7 +76,7 @@ def local_map(
             yield from _in_order(threads, function, batches, cores())
 
 
-def _in_order(
+def _in_order[Batch, Result](
     executor: Executor,
     function: Callable[[Batch], Result],
     batches: Iterable[Batch],

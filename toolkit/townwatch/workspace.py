@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import quote
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from townwatch.workers import Workers
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 SECONDS_TO_WAIT_QUIETLY, SECONDS_TO_WAIT_FOR_A_WRITER = 3, 3600
 
 
@@ -83,7 +82,7 @@ class Workspace:
         self.timezone: str = self.value("select value from _settings where name = 'timezone'")
 
     @cached_property
-    def workers(self) -> "Workers":
+    def workers(self) -> Workers:
         from townwatch.workers import Workers
 
         return Workers(self.plugins, self.scheduler)
@@ -116,7 +115,7 @@ class Workspace:
         names = [column[0] for column in cursor.description]
         return [dict(zip(names, row)) for row in cursor]
 
-    def frame(self, sql: str, *parameters: Any, schema: "dict[str, Any] | None" = None) -> "pl.DataFrame":
+    def frame(self, sql: str, *parameters: Any, schema: dict[str, Any] | None = None) -> pl.DataFrame:
         """Rows as a polars table. `schema` gives the types of the columns, in order."""
         import polars as pl
 
@@ -134,7 +133,7 @@ class Workspace:
             inserted += self.connection.execute(sql, list(chain.from_iterable(chunk))).rowcount
         return inserted
 
-    def insert_frame(self, table: str, frame: "pl.DataFrame", conflict: str = "abort") -> int:
+    def insert_frame(self, table: str, frame: pl.DataFrame, conflict: str = "abort") -> int:
         """Insert a polars table whose columns are named as the table's."""
         return self.insert(table, frame.columns, zip(*(column.to_list() for column in frame)), conflict)
 
@@ -168,7 +167,7 @@ class Workspace:
             if tries == 1:
                 log.info("Another command is writing to %s. Waiting for it to finish; Ctrl-C gives up.", self.path)
 
-    def remembered(self, key: Hashable, read: Callable[[], T]) -> T:
+    def remembered[T](self, key: Hashable, read: Callable[[], T]) -> T:
         """What `read` returns, read only once in a transaction. For inputs that are already up to date."""
         if not self.connection.in_transaction:
             return read()

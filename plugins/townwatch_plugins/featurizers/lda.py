@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from townwatch.errors import TownwatchError
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
@@ -15,14 +17,14 @@ SWEEPS, WORDS_TO_SWEEP = (30, 200), 20_000_000
 INFERENCE_ROUNDS = 4
 
 
-def fit_topics(counts: "csr_array", topics: int, engine: Engine, seed: int) -> NDArray[np.float32]:
+def fit_topics(counts: csr_array, topics: int, engine: Engine, seed: int) -> NDArray[np.float32]:
     """Topics × terms."""
     if not counts.nnz:
         return np.full((topics, counts.shape[1]), 1 / max(counts.shape[1], 1), np.float32)
     return {"gibbs": _gibbs, "online": _online}[engine](counts, topics, seed)
 
 
-def _gibbs(counts: "csr_array", topics: int, seed: int) -> NDArray[np.float32]:
+def _gibbs(counts: csr_array, topics: int, seed: int) -> NDArray[np.float32]:
     from townwatch_plugins.featurizers.dot_kernel import padded
     from townwatch_plugins.featurizers.lda_kernel import gibbs_sweep
 
@@ -39,15 +41,21 @@ def _gibbs(counts: "csr_array", topics: int, seed: int) -> NDArray[np.float32]:
     return (by_word[:, :topics] / totals).T
 
 
-def _online(counts: "csr_array", topics: int, seed: int) -> NDArray[np.float32]:
-    from gensim.matutils import Sparse2Corpus
-    from gensim.models import LdaModel
+def _online(counts: csr_array, topics: int, seed: int) -> NDArray[np.float32]:
+    try:
+        from gensim.matutils import Sparse2Corpus
+        from gensim.models import LdaModel
+    except ImportError as error:
+        raise TownwatchError(
+            f"--engine online needs gensim, which did not load: {error}.",
+            "use --engine gibbs, or run conda install -c conda-forge gensim",
+        ) from error
 
     corpus, terms = Sparse2Corpus(counts, documents_columns=False), dict(enumerate(range(counts.shape[1])))
     return LdaModel(corpus, topics, terms, random_state=seed, eval_every=None).get_topics()
 
 
-def words_by_topic(counts: "csr_array", topics: NDArray[np.float32]) -> NDArray[np.float32]:
+def words_by_topic(counts: csr_array, topics: NDArray[np.float32]) -> NDArray[np.float32]:
     """Posts × topics: how many of each post's words each topic accounts for. A post's row depends on it alone."""
     from townwatch_plugins.featurizers import dot_kernel, lda_kernel
 
@@ -57,7 +65,7 @@ def words_by_topic(counts: "csr_array", topics: NDArray[np.float32]) -> NDArray[
     return lda_kernel.words_by_topic(words, repeats, offsets, likelihood, ALPHA, INFERENCE_ROUNDS)[:, : len(topics)]
 
 
-def perplexity(counts: "csr_array", topics: NDArray[np.float32]) -> float:
+def perplexity(counts: csr_array, topics: NDArray[np.float32]) -> float:
     """How surprising every other term of each post is, given the rest. Lower is better."""
     seen, hidden = counts.copy(), counts.tocoo()
     seen.data[1::2] = 0

@@ -1,12 +1,9 @@
 """Takes what a featurizer's `prepare` has read along to its `fit`."""
 
 from copy import copy
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def carrying(featurizer: T, **attributes: object) -> T:
+def carrying[T](featurizer: T, **attributes: object) -> T:
     """A copy with these attributes. They cannot be fields, since every field is an option."""
     prepared = copy(featurizer)
     vars(prepared).update(attributes)

@@ -18,7 +18,7 @@ class TfIdf(Model):
     rarity: NDArray[np.float64]
 
     @classmethod
-    def of(cls, terms: list[str], posts_with_term: NDArray[np.integer], posts: int) -> "TfIdf":
+    def of(cls, terms: list[str], posts_with_term: NDArray[np.integer], posts: int) -> TfIdf:
         return cls(terms, 1 + np.log((1 + posts) / (1 + posts_with_term)))
 
     def measure(self, posts: Posts) -> Matrix:

@@ -69,7 +69,7 @@ class Topics(Featurizer):
         names = [f"topic_{number:0{len(str(count))}}" for number in range(1, count + 1)]
         return TopicShares(names, terms, lda.fit_topics(counts, count, self.engine, self.seed), notes)
 
-    def _choose(self, counts: "csr_array") -> tuple[int, Tables]:
+    def _choose(self, counts: csr_array) -> tuple[int, Tables]:
         cut = counts.shape[0] // 10
 
         def held_out_perplexity(topics: int) -> float:

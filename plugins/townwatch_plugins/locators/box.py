@@ -31,7 +31,7 @@ class Box(Locator):
         return Findings(details={"unfit": 0})
 
 
-def _areas_of_boxes(polygons: Any, ids: list[str], posts: "pl.DataFrame") -> list[tuple[str, ...]]:
+def _areas_of_boxes(polygons: Any, ids: list[str], posts: pl.DataFrame) -> list[tuple[str, ...]]:
     import polars as pl
 
     from townwatch.geolocation.polygons import NOWHERE, locate_boxes

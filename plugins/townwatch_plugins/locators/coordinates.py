@@ -88,7 +88,7 @@ def _likely_cause(workspace: Workspace) -> str:
     return why_outside(load_polygons(workspace), *zip(*workspace.rows(sql, ELSEWHERE, POINTS_TO_DIAGNOSE)))
 
 
-def _areas_of_points(polygons: Any, ids: list[str], posts: "pl.DataFrame") -> list[tuple[str]]:
+def _areas_of_points(polygons: Any, ids: list[str], posts: pl.DataFrame) -> list[tuple[str]]:
     from townwatch.geolocation.polygons import locate_points
 
     answers = [(area,) for area in [*ids, ELSEWHERE]]

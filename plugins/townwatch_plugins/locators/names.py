@@ -54,7 +54,7 @@ class Names(Locator):
         )
         return _findings(workspace)
 
-    def _gazetteer(self, workspace: Workspace) -> "Gazetteer":
+    def _gazetteer(self, workspace: Workspace) -> Gazetteer:
         from townwatch.geolocation.names.loading import load_gazetteer
 
         return load_gazetteer(workspace, self.languages)
@@ -70,7 +70,7 @@ def _texts(workspace: Workspace, spans: list[Span]) -> Iterator[Posts]:
             yield [seq for seq, _ in rows], [text for _, text in rows]
 
 
-def _mentions(gazetteer: "Gazetteer", posts: Posts) -> "pl.DataFrame":
+def _mentions(gazetteer: Gazetteer, posts: Posts) -> pl.DataFrame:
     import polars as pl
 
     from townwatch.geolocation.names.mentions import find_mentions
@@ -80,7 +80,7 @@ def _mentions(gazetteer: "Gazetteer", posts: Posts) -> "pl.DataFrame":
     return found.drop("text").with_columns(seq=pl.Series(seqs).gather(found["text"]))
 
 
-def _areas_of_names(gazetteer: "Gazetteer", posts: "pl.DataFrame") -> list[tuple[str, ...]]:
+def _areas_of_names(gazetteer: Gazetteer, posts: pl.DataFrame) -> list[tuple[str, ...]]:
     from townwatch.geolocation.names.mentions import find_mentions
 
     areas: list[tuple[str, ...]] = [()] * len(posts)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class SharedAuthors(Pairs):
-    wrote: "csr_array"
+    wrote: csr_array
     """Areas × authors: 1 where the author posted about the area."""
 
     def block(self, rows: Positions, columns: Positions) -> NDArray[np.float64]:
@@ -28,7 +28,7 @@ class SharedAuthors(Pairs):
 class CommonUsers(PairFeature):
     """Authors who posted about both areas, over those who posted about either."""
 
-    def fit(self, areas: Areas, posts: "pl.DataFrame | None") -> Pairs:
+    def fit(self, areas: Areas, posts: pl.DataFrame | None) -> Pairs:
         from scipy.sparse import csr_array
 
         assert posts is not None

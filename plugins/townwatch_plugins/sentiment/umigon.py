@@ -50,7 +50,7 @@ def read(path: Path) -> Content:
         for term, conditions, outcome in folder.rows(f"{number}_*.txt", required=number in (POSITIVE, NEGATIVE)):
             try:
                 entries[phrase(term) + "*" * (conditions == "isHashtagStart")] = _rule(conditions, outcome, lists)
-            except (ValueError, LookupError, SyntaxError):
+            except ValueError, LookupError, SyntaxError:
                 unread.append(term)
     if unread:
         log.warning("Left out the terms whose rules townwatch cannot follow: %s.", listed(unread))

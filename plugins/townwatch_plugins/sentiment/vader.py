@@ -28,7 +28,7 @@ def vader(texts: list[str]) -> Floats:
     valences, starts, marks = kernel.read(_rules()[1], _described(pieces.vocabulary), pieces.ids, pieces.offsets)
     counts = np.diff(starts)
     total = np.bincount(np.repeat(np.arange(len(texts)), counts), valences, len(texts)).astype(float)
-    # Where valences cancel, the last bit decides the sign, and `sum` rounds differently from Python 3.12 on.
+    # Where valences cancel, the last bit decides the sign, and the package's `sum` makes up for rounding.
     for text in np.flatnonzero((np.abs(total) < 1e-9) & (counts > 2)):
         total[text] = sum(valences[starts[text] : starts[text + 1]].tolist())
     total += np.sign(total) * (EXCLAMATIONS.take(marks[:, 0], mode="clip") + QUESTIONS.take(marks[:, 1], mode="clip"))

@@ -60,7 +60,7 @@ def command(
     show(result, *_methods(result), _bands(result), *_studies(result), result["sentence"], warning)
 
 
-def _methods(result: "Evaluation") -> list[Any]:
+def _methods(result: Evaluation) -> list[Any]:
     extra, hidden = result["extra_metrics"], "a region" if result["holdout"] == "region" else "a fifth"
     rows = [
         row | {metric: values[row["method"]] for metric, values in extra.items()}
@@ -76,7 +76,7 @@ def _methods(result: "Evaluation") -> list[Any]:
     ]
 
 
-def _bands(result: "Evaluation") -> Any:
+def _bands(result: Evaluation) -> Any:
     bands = [band for band in result["bands"] if band["method"] == "gp"]
     if len(bands) > MOST_BANDS_SHOWN:
         return "The view evaluation_bands has the error by band of each covariate and of post count.\n"
@@ -89,7 +89,7 @@ def _short(number: float) -> str:
     return f"{number:,.0f}" if abs(number) >= 1000 else f"{number:.4g}"
 
 
-def _studies(result: "Evaluation") -> list[Any]:
+def _studies(result: Evaluation) -> list[Any]:
     gains = _with_interval(result["ablation"], "gain_low", "gain_high")
     gain = {"tau_with": "tau with", "tau_without": "without", "gain": "gain", "interval": "95% interval"}
     leak = {"kendall_tau": "tau", "shuffled_tau": "shuffled", "auc_erc": "AUC-ERC", "shuffled_auc_erc": "shuffled"}

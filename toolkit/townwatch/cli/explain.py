@@ -33,7 +33,7 @@ def command(area: Annotated[str, typer.Argument(help="The area's id or name.")])
     )
 
 
-def _standing(result: "Explanation") -> Iterator[str]:
+def _standing(result: Explanation) -> Iterator[str]:
     area = result["area"]
     ranks, interval = span(area["rank_low"], area["rank_high"]), span(area["low"], area["high"])
     yield f"{area['name']} ({area['area_id']}) ranks {area['rank']:,} of {result['areas']:,} on {result['measure']}."
@@ -46,7 +46,7 @@ def _standing(result: "Explanation") -> Iterator[str]:
         yield f"Areas with such covariates usually score {cell(expected['expected'])}{verdict}."
 
 
-def _evidence(result: "Explanation") -> Iterator[str]:
+def _evidence(result: Explanation) -> Iterator[str]:
     posts, authors = result["area"]["posts"], result["area"]["authors"]
     if posts is None:
         yield "This ranking read no posts."

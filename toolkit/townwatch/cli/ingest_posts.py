@@ -67,7 +67,7 @@ def command(
     show(result, *_sentences(result))
 
 
-def _sentences(result: "IngestedPosts") -> Iterator[str]:
+def _sentences(result: IngestedPosts) -> Iterator[str]:
     if result["read"]:
         yield (
             f"Read {counted(result['read'], 'post')} ({', '.join(result['formats'])}):"

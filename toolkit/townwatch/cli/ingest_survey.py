@@ -63,7 +63,7 @@ def command(
     shared.show_loaded(result, *_sentences(result))
 
 
-def _sentences(result: "SurveyIngested") -> Iterator[str]:
+def _sentences(result: SurveyIngested) -> Iterator[str]:
     wave = f" (wave {result['wave']})" if result["wave"] else ""
     basis = f", from {counted(result['reports'], 'report')}" if result["reports"] else ""
     yield f"Loaded {result['measure']}{wave} for {counted(result['areas'], 'area')}{basis}."

@@ -44,7 +44,7 @@ def command(
     )
 
 
-def _week(result: "OutlookSummary", lag: int) -> Any:
+def _week(result: OutlookSummary, lag: int) -> Any:
     rows = [_readable(row) for row in result["city"] if row["lag"] == lag]
     title = " to ".join(dict.fromkeys([rows[0]["first_day"], rows[0]["day"]]))
     return table(rows, [*FORECAST, *(["actual"] if rows[0]["actual"] is not None else [])], title)

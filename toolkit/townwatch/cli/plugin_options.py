@@ -3,7 +3,7 @@
 import inspect
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import typer
 
@@ -11,10 +11,8 @@ from townwatch.errors import listed
 from townwatch.options import flag, option_fields
 from townwatch.registry import Plugins
 
-Command = TypeVar("Command", bound=Callable[..., None])
 
-
-def takes_options_of(*kinds: str) -> Callable[[Command], Command]:
+def takes_options_of[Command: Callable[..., None]](*kinds: str) -> Callable[[Command], Command]:
     """Mark a command whose `**options` receive the plugin options that the user typed."""
 
     def mark(command: Command) -> Command:

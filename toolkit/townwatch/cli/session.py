@@ -22,7 +22,7 @@ class Session:
     cleanup: ExitStack = field(default_factory=ExitStack)
 
     @cached_property
-    def workspace(self) -> "Workspace":
+    def workspace(self) -> Workspace:
         from townwatch.workspace import Workspace
 
         return self.cleanup.enter_context(Workspace(self.db, plugins=self.plugins, scheduler=self.scheduler))
@@ -31,6 +31,6 @@ class Session:
 current: ContextVar[Session] = ContextVar("session")
 
 
-def workspace() -> "Workspace":
+def workspace() -> Workspace:
     """The workspace that `--db` names. It is closed when the command ends."""
     return current.get().workspace

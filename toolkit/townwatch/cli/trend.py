@@ -98,7 +98,7 @@ def _numbers(text: str, option: str) -> list[int]:
     return numbers
 
 
-def _chances(result: "TrendSummary") -> Any:
+def _chances(result: TrendSummary) -> Any:
     rows: dict[str, dict[str, str]] = {}
     for row in result["forecasts"]:
         rows.setdefault(row["type"], {"type": row["type"]})[f"+{row['lag']}"] = f"{row['probability_up']:4.0%}"

@@ -33,11 +33,11 @@ class Tau:
     value: float
     without_each: Floats
 
-    def __sub__(self, other: "Tau") -> "Tau":
+    def __sub__(self, other: Tau) -> Tau:
         return Tau(self.value - other.value, self.without_each - other.without_each)
 
     @staticmethod
-    def mean(taus: Sequence["Tau"]) -> "Tau":
+    def mean(taus: Sequence[Tau]) -> Tau:
         return Tau(float(np.mean([tau.value for tau in taus])), np.mean([tau.without_each for tau in taus], axis=0))
 
     def interval(self) -> tuple[float, float]:

@@ -26,7 +26,7 @@ class Evaluation(Comparison):
 
     ablation: list[Gain]
     availability: list[TopAreas]
-    published: list["SameAreas"]
+    published: list[SameAreas]
 
 
 def evaluate(
@@ -80,7 +80,7 @@ def evaluate(
         )
 
 
-def _published(plan: Plan) -> list["SameAreas"]:
+def _published(plan: Plan) -> list[SameAreas]:
     from townwatch.evaluation.published import on_the_same_areas  # It alone needs polars and the feature engine.
 
     return on_the_same_areas(plan)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Self, TypeVar
+from typing import Self
 
 from townwatch.evaluation.agreement import Scored, Tau, tau_of
 from townwatch.evaluation.folds import Round
@@ -13,9 +13,6 @@ from townwatch.progress import track
 from townwatch.ranking.base import City, Floats, Ranker, Survey, run_ranker
 from townwatch.ranking.pairwise import PairwiseRanker
 from townwatch.workers import local_map
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 TIES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
 RANDOM_ORDERS = 100
@@ -75,7 +72,7 @@ class Trial:
         return [self.scored(variant) for variant in method.at_each_tie()]
 
 
-def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
+def in_parallel[Job, Result](work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
     """Starting processes takes seconds, so a few jobs run here."""
     results = local_map(work, jobs, holds_gil=True) if len(jobs) >= JOBS_WORTH_PROCESSES else map(work, jobs)
     return track(results, "Testing rankers", len(jobs))

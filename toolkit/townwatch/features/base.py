@@ -29,7 +29,7 @@ class Posts:
     authors: NDArray[np.int64]
     times: NDArray[np.float64]
     """Unix seconds, or NaN."""
-    tokens: "Words"
+    tokens: Words
     texts: Sequence[str] = ()
     """Filled only for a featurizer that sets `reads_text`."""
     sentiment: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)
@@ -38,7 +38,7 @@ class Posts:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def take(self, rows: NDArray[np.integer]) -> "Posts":
+    def take(self, rows: NDArray[np.integer]) -> Posts:
         texts = [self.texts[row] for row in rows.tolist()] if self.texts else ()
         sentiment = {tool: scores[rows] for tool, scores in self.sentiment.items()}
         return Posts(self.keys[rows], self.authors[rows], self.times[rows], self.tokens.take(rows), texts, sentiment)
@@ -65,7 +65,7 @@ class Model(ABC):
         """From groups' sums and total weights to their features. Each row may depend only on its own group."""
         return totals / weights[:, None]
 
-    def signals(self) -> "Model":
+    def signals(self) -> Model:
         """What `tw monitor` follows, if that is not the features themselves."""
         return self
 
@@ -109,7 +109,7 @@ class Featurizer(ABC):
         """The tools whose scores each batch should carry."""
         return ()
 
-    def prepare(self, workspace: "Workspace") -> Self:
+    def prepare(self, workspace: Workspace) -> Self:
         """Read what is needed from the workspace, such as a word list, before `fit`."""
         return self
 

@@ -44,7 +44,7 @@ class CountModels:
         self.memories = MONTHLY_MEMORIES if is_monthly(timeline.days) else DAILY_MEMORIES
         self.total = CountModel(self, timeline.counts[TOTAL])
 
-    def of(self, name: str) -> "CountModel":
+    def of(self, name: str) -> CountModel:
         return self.total if name == TOTAL else CountModel(self, self.timeline.counts[name])
 
     def learnable(self, outcomes: Floats, ahead: int) -> NDArray[np.intp]:

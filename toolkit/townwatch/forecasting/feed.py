@@ -48,7 +48,7 @@ class Feed:
         boundary = np.datetime64(day_range(day, option)[end]) + int(end)
         return int((boundary.astype(self.days.dtype) - self.days[0]).astype(int)) - end
 
-    def between(self, first: int, last: int) -> "Feed":
+    def between(self, first: int, last: int) -> Feed:
         part = slice(max(first, 0), max(last + 1, 0))
         cut = Feed(self.dataset, self.days[part], {name: counts[part] for name, counts in self.counts.items()})
         unit, found = unit_of(self.days), np.count_nonzero(~np.isnan(cut.counts[TOTAL]))

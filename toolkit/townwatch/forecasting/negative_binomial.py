@@ -32,17 +32,17 @@ class Counts:
     def variance(self) -> Floats:
         return self.mean + self.dispersion * self.mean**2
 
-    def take(self, rows: Any) -> "Counts":
+    def take(self, rows: Any) -> Counts:
         return Counts(*(part[rows] for part in np.broadcast_arrays(self.mean, self.dispersion, self.known)))
 
-    def __add__(self, other: "Counts") -> "Counts":
+    def __add__(self, other: Counts) -> Counts:
         mean = self.mean + other.mean
         excess = self.variance + other.variance - mean
         return Counts(
             mean, np.maximum(excess / np.maximum(mean, 1e-9) ** 2, LEAST_DISPERSION), self.known + other.known
         )
 
-    def chance_of_exceeding(self, other: "Counts") -> Floats:
+    def chance_of_exceeding(self, other: Counts) -> Floats:
         if not other.mean.any():
             return self.chance_above(other.known)
         return self.chance_above(other.quantile(EVEN_SHARES[:, None])).mean(axis=0)

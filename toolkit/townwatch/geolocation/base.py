@@ -58,7 +58,7 @@ class Locator(ABC):
                 workspace.insert("elsewhere", ["seq"], [(seq,) for seq, area in found if area == ELSEWHERE], "ignore")
         return Findings()
 
-    def _batches(self, workspace: Workspace) -> Iterator["pl.DataFrame"]:
+    def _batches(self, workspace: Workspace) -> Iterator[pl.DataFrame]:
         sql = f"""select seq, {", ".join(self.columns)} from posts
                   where seq between ? and ? and {self.columns[0]} is not null and {UNSETTLED}"""
         for span in track(spans(1, last_seq(workspace)), "Placing posts"):
@@ -66,6 +66,6 @@ class Locator(ABC):
                 yield batch
 
 
-def _find(finder: Finder, name: str, posts: "pl.DataFrame") -> list[tuple[int, str]]:
+def _find(finder: Finder, name: str, posts: pl.DataFrame) -> list[tuple[int, str]]:
     with blame(f"locator {name}"):
         return [(seq, area) for seq, areas in zip(posts["seq"], finder(posts), strict=True) for area in areas]

@@ -63,7 +63,7 @@ def refresh_geolocation(workspace: Workspace) -> Geolocation:
     return result
 
 
-def locatable(workspace: Workspace) -> Callable[["pl.DataFrame"], "pl.Series"]:
+def locatable(workspace: Workspace) -> Callable[[pl.DataFrame], pl.Series]:
     """A picklable function from a batch of posts (text, lat, lon, place_box) to a mask of those that can be placed.
 
     City-level points and threads show only in the whole collection, so they play no part.
@@ -84,7 +84,7 @@ def locatable(workspace: Workspace) -> Callable[["pl.DataFrame"], "pl.Series"]:
 class _Screen:
     finders: list[tuple[str, str, Finder]]
 
-    def __call__(self, posts: "pl.DataFrame") -> "pl.Series":
+    def __call__(self, posts: pl.DataFrame) -> pl.Series:
         import numpy as np
         import polars as pl
 

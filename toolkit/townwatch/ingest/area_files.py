@@ -183,7 +183,7 @@ def _member(parent: dict[str, Any], name: str) -> dict[str, Any]:
 def _shape(geometry: Any) -> Any:
     try:
         return shape(geometry)
-    except (AttributeError, LookupError, TypeError, ValueError, RecursionError, shapely.errors.ShapelyError):
+    except AttributeError, LookupError, TypeError, ValueError, RecursionError, shapely.errors.ShapelyError:
         return None
 
 

@@ -9,12 +9,12 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from compression import zstd
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import IO, Any
 
 import xxhash
-from backports import zstd
 from isal import igzip, isal_zlib
 
 from townwatch.errors import TownwatchError

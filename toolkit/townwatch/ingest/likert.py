@@ -42,7 +42,7 @@ class Scale:
     answers: Sequence[str] = ()
 
     @classmethod
-    def of(cls, span: str | None, answers: Sequence[str]) -> "Scale":
+    def of(cls, span: str | None, answers: Sequence[str]) -> Scale:
         if len(answers) == 1:
             raise TownwatchError("--answers has only one answer.", "list them all, from lowest to highest: a,b,c")
         ends = re.fullmatch(r"\s*(-?\d+)\s*(?:-|\.\.|,|to)\s*(-?\d+)\s*", span or f"1-{len(answers) or 5}")

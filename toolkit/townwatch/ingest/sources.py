@@ -35,7 +35,7 @@ class Source:
         rows = ((self.id, line, reason) for line in lines)
         self.skipped += self.workspace.insert("_skipped_rows", ("source", "line", "reason"), rows, "ignore")
 
-    def without(self, batch: "pl.DataFrame", unwanted: "pl.Expr | pl.Series", reason: str) -> "pl.DataFrame":
+    def without(self, batch: pl.DataFrame, unwanted: pl.Expr | pl.Series, reason: str) -> pl.DataFrame:
         """The batch without these rows, which are recorded as skipped."""
         dropped = batch.filter(unwanted)
         self.skip_all(dropped[LINE], reason)

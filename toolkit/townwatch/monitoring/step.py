@@ -31,7 +31,7 @@ class MonitorSummary(TypedDict):
     alerts: int
     latest_alerts: list[dict[str, Any]]
     """The first few rows of the view `alerts`, newest first, with each area's name."""
-    waves: "WaveSummary | None"
+    waves: WaveSummary | None
 
 
 def monitor(

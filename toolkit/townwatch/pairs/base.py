@@ -40,7 +40,7 @@ class PairFeature(ABC):
     """False for a distance."""
 
     @abstractmethod
-    def fit(self, areas: Areas, posts: "pl.DataFrame | None") -> Pairs:
+    def fit(self, areas: Areas, posts: pl.DataFrame | None) -> Pairs:
         """`posts` has a row for each post in each of its areas, with `area` (a position), `author` and `created_at`.
 
         It is None unless `reads_posts`. The result must pickle.

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,6 @@ from townwatch.features.base import Features
 from townwatch.options import option
 from townwatch.pairs.base import Pairs, Positions
 
-T = TypeVar("T")
 Floats = NDArray[np.float64]
 
 NOT_FROM_POSTS = ("distance", "covariates", "incidents", "places")
@@ -33,7 +32,7 @@ class Survey:
     values: Floats
     reports: Floats
     """How many reports each value rests on, or NaN."""
-    earlier: tuple["Survey", ...] = ()
+    earlier: tuple[Survey, ...] = ()
     """The waves before this one, oldest first."""
     measure: str = ""
     wave: str = ""
@@ -43,7 +42,7 @@ class Survey:
     def __len__(self) -> int:
         return len(self.areas)
 
-    def without(self, areas: Positions) -> "Survey":
+    def without(self, areas: Positions) -> Survey:
         """As if these areas had never been surveyed, in this wave or an earlier one."""
         kept = ~np.isin(self.areas, areas)
         earlier = tuple(wave.without(areas) for wave in self.earlier)
@@ -51,7 +50,7 @@ class Survey:
             self, areas=self.areas[kept], values=self.values[kept], reports=self.reports[kept], earlier=earlier
         )
 
-    def take(self, rows: NDArray[Any]) -> "Survey":
+    def take(self, rows: NDArray[Any]) -> Survey:
         """These entries (indices or a mask), in their present order. The others leave the earlier waves too."""
         return self.without(np.setdiff1d(self.areas, self.areas[rows]))
 
@@ -82,7 +81,7 @@ class City:
     def from_posts(self) -> list[str]:
         return [name for name in self.names if name not in self.not_from_posts]
 
-    def only(self, names: Iterable[str]) -> "City":
+    def only(self, names: Iterable[str]) -> City:
         """The city with just those of these features that it has."""
         wanted = set(names)
         features = {name: values for name, values in self.features.items() if name in wanted}
@@ -90,13 +89,13 @@ class City:
         object.__setattr__(city, "_cache", self._cache)
         return city
 
-    def without(self, names: Iterable[str]) -> "City":
+    def without(self, names: Iterable[str]) -> City:
         return self.only(set(self.names) - set(names))
 
-    def without_posts(self) -> "City":
+    def without_posts(self) -> City:
         return self.only(self.not_from_posts)
 
-    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def cached[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """Keep work from fold to fold. `only` shares the cache, so the key must name the features that it reads."""
         if key not in self._cache:
             self._cache[key] = compute()

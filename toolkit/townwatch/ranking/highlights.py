@@ -53,7 +53,7 @@ def _terms(workspace: Workspace, window: Window) -> Iterator[Highlight]:
         yield ids[area], "terms", position, word, None, lift
 
 
-def _some_posts(workspace: Workspace, window: Window) -> "pl.DataFrame":
+def _some_posts(workspace: Workspace, window: Window) -> pl.DataFrame:
     """A few posts by each of a sample of each area's authors. Authors and keys are hashes, so they make a fair draw."""
     import polars as pl
 
@@ -66,7 +66,7 @@ def _some_posts(workspace: Workspace, window: Window) -> "pl.DataFrame":
     return posts.filter(pl.col("key").rank("ordinal").over("area", "author") <= POSTS_READ_PER_AUTHOR)
 
 
-def _words_used(workspace: Workspace, posts: "pl.DataFrame") -> "pl.DataFrame":
+def _words_used(workspace: Workspace, posts: pl.DataFrame) -> pl.DataFrame:
     """A row of area, author and word for each use of a word. Handles name people, and so are left out."""
     import polars as pl
 
@@ -82,7 +82,7 @@ def _words_used(workspace: Workspace, posts: "pl.DataFrame") -> "pl.DataFrame":
     return pl.concat(uses)
 
 
-def _place_words(workspace: Workspace) -> "pl.DataFrame":
+def _place_words(workspace: Workspace) -> pl.DataFrame:
     """The words of the names that placed posts in each area. They are distinctive, but no news."""
     import polars as pl
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 RECENT = 56  # days, or months in a monthly feed
 
 
-def recent_counts(results: "Results", dataset: str, kind: str) -> Chart:
+def recent_counts(results: Results, dataset: str, kind: str) -> Chart:
     """The last weeks before the forecast, and the forecast with its 90% band."""
     counts = _counts(results, dataset, kind)
     ahead = {row["day"]: row for row in results.view("forecasts", dataset=dataset, type=kind, command="trend")}
@@ -25,7 +25,7 @@ def recent_counts(results: "Results", dataset: str, kind: str) -> Chart:
     return Chart([wording.day(iso) for iso in days], lines, band, from_zero=True)
 
 
-def monthly_counts(results: "Results", dataset: str, kind: str) -> Chart:
+def monthly_counts(results: Results, dataset: str, kind: str) -> Chart:
     """The mean per day in each month, which gaps and part months do not pull down."""
     by_month: dict[str, list[int]] = {}
     for day, count in _counts(results, dataset, kind).items():
@@ -35,7 +35,7 @@ def monthly_counts(results: "Results", dataset: str, kind: str) -> Chart:
     return Chart([wording.day(month) for month in months], [Line("recorded", means)], from_zero=True)
 
 
-def _counts(results: "Results", dataset: str, kind: str) -> dict[str, int]:
+def _counts(results: Results, dataset: str, kind: str) -> dict[str, int]:
     """A day that the feed covers, with no row of this type, had none."""
     sql = "select day, count from daily_counts where dataset = ? and type = ?"
     covered, own = (dict(results.workspace.rows(sql, dataset, name)) for name in ("total", kind))

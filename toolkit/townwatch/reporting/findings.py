@@ -15,7 +15,7 @@ SHARED_SETTINGS = ("measure", "features", "without", "since", "until")
 """An evaluation speaks for a ranking only if they agree on these."""
 
 
-def findings(results: "Results") -> dict[str, str]:
+def findings(results: Results) -> dict[str, str]:
     """Each question that the workspace can answer, with its answer."""
     answers = {
         "How do the areas rank?": _ranking(results),
@@ -29,7 +29,7 @@ def findings(results: "Results") -> dict[str, str]:
     return {question: " ".join(sentences) for question, sentences in answers.items() if sentences}
 
 
-def _ranking(results: "Results") -> list[str]:
+def _ranking(results: Results) -> list[str]:
     if not (names := [row["name"] for row in results.ranking]):
         return []
     named, measure = min(NAMED, (len(names) + 1) // 2), words(results.summary("rank")["measure"])
@@ -40,7 +40,7 @@ def _ranking(results: "Results") -> list[str]:
     ]
 
 
-def _certainty(results: "Results") -> list[str]:
+def _certainty(results: Results) -> list[str]:
     sentences, ranked = [], results.summary("rank")
     tested = results.view("evaluation", method=ranked.get("ranker"), measure=ranked.get("measure"))
     if tested and _choices(results, "rank") == _choices(results, "evaluate"):
@@ -56,12 +56,12 @@ def _certainty(results: "Results") -> list[str]:
     return sentences
 
 
-def _choices(results: "Results", step: str) -> list[Any]:
+def _choices(results: Results, step: str) -> list[Any]:
     settings = results.workspace.steps.last_settings(step)
     return [sorted(convert(tuple[str, ...], settings.get(name) or ())) for name in SHARED_SETTINGS if name != "measure"]
 
 
-def _posts(results: "Results") -> list[str]:
+def _posts(results: Results) -> list[str]:
     sentences = ["For the ranking, that has not been tested."] if results.ranking else []
     for verdict in results.view("evaluation_verdict"):
         sentences = [verdict["sentence"]]
@@ -79,7 +79,7 @@ def _posts(results: "Results") -> list[str]:
     return sentences
 
 
-def _surprises(results: "Results") -> list[str]:
+def _surprises(results: Results) -> list[str]:
     rows = sorted(results.view("above_expected"), key=lambda row: -abs(row["difference"]))
     sentences = []
     for side in ("above", "below"):
@@ -89,12 +89,12 @@ def _surprises(results: "Results") -> list[str]:
     return sentences
 
 
-def _plan(results: "Results") -> list[str]:
+def _plan(results: Results) -> list[str]:
     names = [row["name"] for row in results.view("survey_plan")]
     return [f"Surveying {listed(names, 5)} would do most to firm up the ranking."] if names else []
 
 
-def _changes(results: "Results") -> list[str]:
+def _changes(results: Results) -> list[str]:
     if not (run := results.summary("monitor")):
         return []
     if not run["tests"]:
@@ -111,7 +111,7 @@ def _changes(results: "Results") -> list[str]:
     return sentences + (run["waves"]["findings"][:1] if run["waves"] else [])
 
 
-def _outlook(results: "Results") -> list[str]:
+def _outlook(results: Results) -> list[str]:
     if weeks := results.view("outlook", type="total", area_id=None):
         row = min(weeks, key=lambda week: week["lag"])
         when = " to ".join(dict.fromkeys((day(row["first_day"]), day(row["day"]))))

@@ -57,7 +57,7 @@ class Layer:
     notes: dict[str, str]
 
 
-def draw_atlas(workspace: "Workspace") -> Atlas:
+def draw_atlas(workspace: Workspace) -> Atlas:
     import numpy as np
     import shapely
 

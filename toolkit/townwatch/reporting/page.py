@@ -31,7 +31,7 @@ class Report(TypedDict):
     findings: list[str]
 
 
-def report(workspace: "Workspace", file: str | Path, *, title: str | None = None, replace: bool = False) -> Report:
+def report(workspace: Workspace, file: str | Path, *, title: str | None = None, replace: bool = False) -> Report:
     """Write the report. Stale results are first made again, and a survey that was never ranked or tested is."""
     path = Path(file)
     if path.suffix.lower() not in (".html", ".htm"):
@@ -48,7 +48,7 @@ def report(workspace: "Workspace", file: str | Path, *, title: str | None = None
     return {"file": str(path), "bytes": path.stat().st_size, "findings": [" ".join(pair) for pair in answers.items()]}
 
 
-def _rank_and_evaluate(workspace: "Workspace") -> None:
+def _rank_and_evaluate(workspace: Workspace) -> None:
     """Run whichever has never run. The evaluation tests the ranking as it was made."""
     steps = workspace.steps
     try:

@@ -20,7 +20,7 @@ CURVE_TITLES = {
 
 
 class Results:
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
 
     def view(self, name: str, **equal: object) -> Rows:

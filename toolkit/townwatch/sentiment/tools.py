@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from inspect import signature
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import orjson
@@ -13,7 +13,6 @@ from townwatch.errors import TownwatchError, blame
 from townwatch.workspace import Workspace
 
 KIND = "sentiment tool"
-T = TypeVar("T")
 Tool = Callable[[list[str]], Sequence[float | None] | NDArray[np.float64]]
 """From texts to a score for each, from -1 to 1. None or NaN means no evidence, which is not the same as neutral.
 
@@ -22,13 +21,13 @@ Named as NAME:ARGUMENT, it gets `prepare(workspace, ARGUMENT)`.
 """
 
 
-def releases_gil(tool: T) -> T:
+def releases_gil[T](tool: T) -> T:
     """Mark a tool whose work is done in compiled code: threads then serve it better than processes."""
     vars(tool)["holds_gil"] = False
     return tool
 
 
-def based_on(data: Any, tool: T) -> T:
+def based_on[T](data: Any, tool: T) -> T:
     """Mark a prepared tool as resting on this JSON, such as a lexicon. When that changes, all posts are scored anew."""
     vars(tool)["basis"] = xxhash.xxh3_64_hexdigest(orjson.dumps(data))
     return tool

@@ -20,7 +20,7 @@ AT_HOME, REPOSTS, BY_COORDINATES, AT_THE_CHAIN = 0.7, 0.06, 0.15, 0.05
 DROP_IN_MOOD = 2.5  # standard deviations
 
 
-def post_batches(city: "SyntheticCity") -> Iterator[pl.DataFrame]:
+def post_batches(city: SyntheticCity) -> Iterator[pl.DataFrame]:
     """Posts in order of time, with the columns id, author, created_at, text, lat, lon and is_repost."""
     rng = city.random("posts")
     homes = rng.choice(city.areas, max(city.posts // POSTS_PER_AUTHOR, 1), p=city.activity / city.activity.sum())

@@ -82,7 +82,7 @@ def _generate(city: SyntheticCity, folder: Path) -> None:
                 city.write_file(name, draft)
 
 
-def _study(workspace: "tw.Workspace", folder: Path) -> None:
+def _study(workspace: tw.Workspace, folder: Path) -> None:
     commands = {
         "ingest areas areas.geojson": lambda: tw.ingest_areas(workspace, folder / "areas.geojson"),
         "ingest posts posts.csv": lambda: tw.ingest_posts(workspace, folder / "posts.csv"),
@@ -109,7 +109,7 @@ def _study(workspace: "tw.Workspace", folder: Path) -> None:
         run()
 
 
-def _agreement_with_truth(workspace: "tw.Workspace", city: SyntheticCity) -> float:
+def _agreement_with_truth(workspace: tw.Workspace, city: SyntheticCity) -> float:
     truth = dict(zip(city.ids, city.trust))
     scores = dict(workspace.rows("select area_id, score from ranking where not surveyed"))
     return float(kendalltau(list(scores.values()), [truth[area] for area in scores]).statistic)

@@ -38,7 +38,7 @@ class Words:
         words = self.vocabulary.gather(self.ids).to_list()
         return [words[start:end] for start, end in pairwise(self.offsets.tolist())]
 
-    def take(self, rows: NDArray[np.integer]) -> "Words":
+    def take(self, rows: NDArray[np.integer]) -> Words:
         """These texts, in this order."""
         starts = self.offsets[rows]
         lengths = self.offsets[1:][rows] - starts
@@ -47,12 +47,12 @@ class Words:
             self.vocabulary, self.ids[np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])], offsets
         )
 
-    def compact(self) -> "Words":
+    def compact(self) -> Words:
         """The same texts, without the words that none of them uses."""
         used = np.bincount(self.ids, minlength=len(self.vocabulary)) > 0
         return Words(self.vocabulary.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[self.ids], self.offsets)
 
-    def counts(self, terms: Sequence[str] | pl.Series) -> "csr_array":
+    def counts(self, terms: Sequence[str] | pl.Series) -> csr_array:
         """How often each text holds each of these distinct terms. A term is a word, or two with a space between."""
         from scipy.sparse import coo_array
 

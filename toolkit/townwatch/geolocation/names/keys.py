@@ -18,13 +18,13 @@ class Keys(NamedTuple):
     sizes: NDArray[Any]
     """How many letters each stands for."""
 
-    def at(self, rows: NDArray[Any]) -> "Keys":
+    def at(self, rows: NDArray[Any]) -> Keys:
         return Keys(self.values.take(rows), self.sizes.take(rows))
 
-    def then(self, following: "Keys") -> "Keys":
+    def then(self, following: Keys) -> Keys:
         return Keys(self.values + following.values * _power(BASE, self.sizes), self.sizes + following.sizes)
 
-    def chain(self) -> "Chain":
+    def chain(self) -> Chain:
         values, sizes = np.zeros(len(self.values) + 1, np.uint64), np.zeros(len(self.values) + 1, np.int64)
         np.cumsum(self.sizes, out=sizes[1:])
         np.cumsum(self.values * _power(BASE, sizes[:-1]), out=values[1:])

@@ -16,10 +16,10 @@ class Word:
     def __getitem__(self, column: str) -> pl.Expr:
         return pl.lit(self.words[column]).gather(self.position)
 
-    def __add__(self, steps: int | pl.Expr) -> "Word":
+    def __add__(self, steps: int | pl.Expr) -> Word:
         return Word(self.words, self.position + steps)
 
-    def __sub__(self, steps: int | pl.Expr) -> "Word":
+    def __sub__(self, steps: int | pl.Expr) -> Word:
         return Word(self.words, self.position - steps)
 
     def has_role(self, *roles: str) -> pl.Expr:
