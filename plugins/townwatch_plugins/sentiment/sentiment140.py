@@ -89,7 +89,7 @@ def _train(batches: Iterable[pl.DataFrame], source: str) -> Content:
     first, second = np.divmod(_commonest(words.bigrams()[1]), len(words.vocabulary))
     word = words.vocabulary.gather
     terms = pl.concat([word(_commonest(words.ids)), word(first) + " " + word(second)]).sort()
-    model = LogisticRegression(C=0.3, class_weight="balanced", max_iter=500)
+    model = LogisticRegression(alpha=1 / 0.3, class_weight="balanced", max_iter=500)
     model.fit((words.counts(terms) > 0).astype(float), examples["positive"].to_numpy())
     return {
         "entries": dict(zip(terms, model.coef_[0].round(4).tolist())),

@@ -54,7 +54,7 @@ class Logistic(ScaledClassifier):
         from sklearn.linear_model import LogisticRegression
         from sklearn.multiclass import OneVsRestClassifier
 
-        model = LogisticRegression(C=self.cost, l1_ratio=1, solver="liblinear", random_state=self.seed)
+        model = LogisticRegression(alpha=1 / self.cost, l1_ratio=1, solver="newton-cd")
         return OneVsRestClassifier(model).fit(pairs, labels).predict
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -35,6 +36,11 @@ def unit_of(days: Days) -> str:
     return "month" if is_monthly(days) else "day"
 
 
+def later(days: Any, steps: int) -> Any:
+    """So many days later, or months later for months. It takes one day or an array."""
+    return days + (np.timedelta64(steps, "M") if is_monthly(days) else np.timedelta64(steps, "D"))
+
+
 def year_length(days: Days) -> int:
     """In days, whole weeks, so that a year ago is the same weekday."""
     return 12 if is_monthly(days) else 364
@@ -47,7 +53,7 @@ def weekdays(days: Days) -> NDArray[np.int64]:
 
 def lengths(days: Days) -> Floats:
     """The days in each period: 1, or 28 to 31."""
-    return ((days + 1).astype("datetime64[D]") - days.astype("datetime64[D]")).astype(float)
+    return (later(days, 1).astype("datetime64[D]") - days.astype("datetime64[D]")).astype(float)
 
 
 def dates(days: Days) -> list[date]:
@@ -72,7 +78,7 @@ def calendar_of(days: Days, timezone: str) -> Calendar:
 def _daily_effects(days: Days, timezone: str) -> list[tuple[ArrayLike, float]]:
     weekday, of_month = weekdays(days), (days - days.astype("datetime64[M]")).astype(int) + 1
     named = _holidays(days, timezone)
-    holiday, eve, morrow = (np.isin(days + shift, np.concatenate([days[:0], *named])) for shift in (0, 1, -1))
+    holiday, eve, morrow = (np.isin(later(days, shift), np.concatenate([days[:0], *named])) for shift in (0, 1, -1))
     return [
         *((weekday == number, 0.2) for number in range(7)),
         # An incident of unknown date is often recorded on the 1st or the 15th.

@@ -12,7 +12,7 @@ from townwatch.features import engine
 from townwatch.features.base import Featurizer, Matrix
 from townwatch.features.corpus import all_posts
 from townwatch.features.grouping import Grouping
-from townwatch.forecasting.calendar import Days, dates
+from townwatch.forecasting.calendar import Days, dates, later
 from townwatch.forecasting.count_model import Fold
 from townwatch.forecasting.signals import Values
 from townwatch.window import Window
@@ -36,7 +36,7 @@ class Measured:
 class DailyPosts:
     def __init__(self, workspace: Workspace, days: Days) -> None:
         self._workspace, self._measured = workspace, dict[str, Measured]()
-        starts = dates(np.append(days, days[-1] + 1))
+        starts = dates(np.append(days, later(days[-1], 1)))
         self._midnights = [Window.of_days(day, None, workspace.timezone).start or 0 for day in starts]
         posts = all_posts(workspace, Window(self._midnights[0], self._midnights[-1]))
         day = np.searchsorted(self._midnights, posts["created_at"].to_numpy(), "right") - 1

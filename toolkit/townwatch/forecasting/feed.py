@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from townwatch.errors import TownwatchError, unknown
 from townwatch.forecasting.blocks import TOTAL, read_blocks
-from townwatch.forecasting.calendar import Days, Floats, dates, is_monthly, lengths, unit_of
+from townwatch.forecasting.calendar import Days, Floats, dates, is_monthly, later, lengths, unit_of
 from townwatch.forecasting.rates import COMMONEST, covered_days, datasets
 from townwatch.window import day_range
 from townwatch.workspace import Workspace
@@ -45,7 +45,7 @@ class Feed:
 
     def position(self, day: str, option: str, *, end: bool = False) -> int:
         """Where a year, month or day begins, or the last day or month that is over by its end."""
-        boundary = np.datetime64(day_range(day, option)[end]) + int(end)
+        boundary = later(np.datetime64(day_range(day, option)[end]), int(end))
         return int((boundary.astype(self.days.dtype) - self.days[0]).astype(int)) - end
 
     def between(self, first: int, last: int) -> Feed:
@@ -80,7 +80,7 @@ def load_feed(workspace: Workspace, dataset: str | None) -> Feed:
     sql = "select type, day, count from _daily_counts where dataset = ? order by type, day"
     rows = workspace.frame(sql, dataset, schema={"type": pl.String, "day": pl.String, "count": pl.Float64})
     covered = _without_strays(covered, rows.filter(type=TOTAL)["count"].to_numpy())
-    days = np.arange(covered[0], covered[-1] + 1)
+    days = np.arange(covered[0], later(covered[-1], 1))
     rows = rows.join(pl.DataFrame({"day": days.astype(str)}).with_row_index("position"), on="day")
     blank = np.where(np.isin(days, covered), 0, np.nan)
     counts: dict[str, NDArray[Any]] = {

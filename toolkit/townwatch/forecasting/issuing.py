@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from townwatch.errors import TownwatchError
-from townwatch.forecasting.calendar import is_monthly, unit_of, year_length
+from townwatch.forecasting.calendar import is_monthly, later, unit_of, year_length
 from townwatch.forecasting.feed import Feed, load_feed
 from townwatch.forecasting.outlook import OutlookSummary
 from townwatch.forecasting.step import LONGEST
@@ -96,7 +96,7 @@ def _store(
 
 def _open_weeks(workspace: Workspace, feed: Feed) -> list[tuple[str, str, int]]:
     """The type, last day and its position, of each week with no score yet or whose counts may still be revised."""
-    year_ago = feed.days[feed.last] - year_length(feed.days)
+    year_ago = later(feed.days[feed.last], -year_length(feed.days))
     rows = workspace.rows(
         "select distinct type, day from _outlooks where dataset = ? and (actual is null or day > ?)",
         *(feed.dataset, str(year_ago)),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from townwatch.forecasting.calendar import Calendar, Days, Floats, calendar_of, is_monthly
+from townwatch.forecasting.calendar import Calendar, Days, Floats, calendar_of, is_monthly, later
 from townwatch.forecasting.feed import Feed
 from townwatch.workspace import Workspace
 
@@ -44,7 +44,7 @@ def _read_series(workspace: Workspace, days: Days) -> Floats:
     columns = [np.empty((len(days), 0))]
     for (name,), part in rows.group_by("name", maintain_order=True):
         # A month's figure is not known until the month is over.
-        ends = np.array([np.datetime64(day) + 1 for day in part["day"]], "datetime64[D]") - 1
+        ends = later(np.array([later(np.datetime64(day), 1) for day in part["day"]], "datetime64[D]"), -1)
         known, values = ends.astype(days.dtype), part["value"].to_numpy()
         if is_monthly(days):
             known, month = np.unique(known, return_inverse=True)

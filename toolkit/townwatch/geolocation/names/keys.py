@@ -53,4 +53,4 @@ def _power(base: int, exponents: NDArray[Any]) -> NDArray[np.uint64]:
 def _powers(base: int, bits: int) -> NDArray[np.uint64]:
     factors = np.full(1 << bits, base, np.uint64)
     factors[0] = 1
-    return factors.cumprod()
+    return factors.cumprod(dtype=np.uint64)
