@@ -21,7 +21,7 @@ class Cluster(Executor):
         try:
             import distributed
         except ImportError:
-            raise TownwatchError("--scheduler needs Dask.", f"run pip install 'townwatch[dask]', {ALONE}") from None
+            raise TownwatchError("--scheduler needs Dask.", f"run pip install distributed, {ALONE}") from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self._address, self._run = address, _runner(plugins.versions)
         self._killed = distributed.KilledWorker
