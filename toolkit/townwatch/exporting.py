@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import Any, TypedDict
 from zipfile import ZipFile
 
 import orjson
@@ -12,10 +12,8 @@ import orjson
 from townwatch.errors import TownwatchError, listed, unknown
 from townwatch.progress import track
 from townwatch.sharing import drafted, refresh
+from townwatch.workspace import Workspace
 from townwatch_schemas import views
-
-if TYPE_CHECKING:
-    from townwatch.workspace import Workspace
 
 FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 NUMBER = re.compile(r"[+-]?\d+(\.\d+)?(e[+-]?\d+)?")

@@ -5,14 +5,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from zipfile import ZipFile, is_zipfile
 
 import townwatch
 from townwatch.errors import TownwatchError
-
-if TYPE_CHECKING:
-    from townwatch.workspace import Workspace
+from townwatch.workspace import Workspace
 
 log = logging.getLogger(__name__)
 

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from townwatch.options import option
+from townwatch.workspace import Workspace
 
 if TYPE_CHECKING:
     from townwatch.text.words import Words
-    from townwatch.workspace import Workspace
 
 Matrix = Any
 """A two-dimensional numpy array or scipy sparse array."""

@@ -4,7 +4,7 @@ import logging
 from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
 
 from jinja2 import Environment, FileSystemLoader
 
@@ -16,10 +16,8 @@ from townwatch.reporting.charts import Scale
 from townwatch.reporting.findings import SHARED_SETTINGS, findings
 from townwatch.reporting.results import Results
 from townwatch.sharing import drafted, refresh
+from townwatch.workspace import Workspace
 from townwatch_schemas import views
-
-if TYPE_CHECKING:
-    from townwatch.workspace import Workspace
 
 log = logging.getLogger(__name__)
 TEMPLATES = Path(__file__).with_name("templates")

@@ -1,5 +1,6 @@
 """What a sentiment tool is, and what it must return."""
 
+from annotationlib import Format
 from collections.abc import Callable, Sequence
 from inspect import signature
 from typing import Any
@@ -37,7 +38,9 @@ def find_tool(workspace: Workspace, name: str) -> Any:
     """The plugin behind NAME or NAME:ARGUMENT."""
     plugin_name, colon, _ = name.partition(":")
     plugin = workspace.plugins.get(KIND, plugin_name)
-    if colon and not (hasattr(plugin, "prepare") and len(signature(plugin.prepare).parameters) > 1):
+    prepare = getattr(plugin, "prepare", None)
+    # A plugin's annotations may name types that it imports only for type checkers.
+    if colon and not (prepare and len(signature(prepare, annotation_format=Format.FORWARDREF).parameters) > 1):
         raise TownwatchError(f"the {KIND} {plugin_name} takes no argument.", f"write {plugin_name} in place of {name}")
     return plugin
 
