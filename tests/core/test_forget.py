@@ -50,8 +50,14 @@ def test_forgotten_posts_stay_out_and_results_are_as_if_they_never_came(tw):
 
 def test_a_mistyped_id_drops_nothing(town):
     town("rank")
-    assert town.json("forget", "--post", "no-such-post") == {"posts": 0, "dropped": []}
+    town.add_posts({"new": "This makes the ranking stale"})
+    assert town.json("forget", "--post", "no-such-post") == {"posts": 0, "unmatched": ["no-such-post"], "dropped": []}
     assert town.rows("select count(*) from ranking") == [(24,)]
+
+
+def test_a_name_that_matches_nothing_is_told_from_those_that_do(town):
+    result = town.json("forget", "--author", "resident0", "--author", "nobody", "--post", "synthetic-9", "--post", "x")
+    assert result["posts"] > 1 and result["unmatched"] == ["nobody", "x"]
 
 
 def test_a_dropped_ranking_is_stale_and_comes_back(town):

@@ -34,7 +34,7 @@ def test_a_forgotten_author_stays_out(tw, load, tweet, name):
     if name == "pseudonym":
         [(name,)] = tw.rows("select author from posts where id = '1'")
     with Workspace() as workspace:
-        assert forget_posts(workspace, authors=[name]) == 2
+        assert forget_posts(workspace, authors=[name]) == (2, [])
     assert load([*posts, tweet(4)])["barred"] == 3
     assert tw.rows("select id from posts") == [("3",)]
 

@@ -120,3 +120,22 @@ def test_an_item_that_should_be_reversed_is_named(town):
 )
 def test_a_bad_survey_is_refused_with_its_cause(town, table, options, cause):
     assert cause in town.fails("ingest", "survey", town.write("s.csv", table), *options)
+
+
+def test_two_answers_never_share_a_step(town):
+    file = town.write("s.csv", "id,a,b\nA00,Very safe,Very safe\nA01,Extremely safe,Unsafe\n")
+    assert "'Extremely safe' and 'Very safe'" in town.fails("ingest", "survey", file, *ANY_COUNT)
+
+
+def test_waves_must_be_coded_alike(town):
+    first = "id,a,b\nA00,Agree,Agree\nA01,Neutral,Neutral\n"
+    second = first + "A02,Somewhat agree,Agree\n"
+    town.ingest("survey", first, *ANY_COUNT, "--wave", "2022")
+    later = ["ingest", "survey", town.write("later.csv", second), *ANY_COUNT, "--wave", "2024"]
+    assert "'agree' is 4.33 in this file, but 4 in the wave 2022" in town.fails(*later)
+    assert "the scale is 0 to 10" in town.fails(*later, "--scale", "0-10")
+
+    answers = ["--answers", "neutral,somewhat agree,agree"]
+    town.ingest("survey", first, *ANY_COUNT, "--wave", "2022", *answers, "--replace")
+    town(*later, *answers)
+    assert town.rows("select value from survey where area_id = 'A00'") == [(3,), (3,)]

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import townwatch
 from driver import inside
 
 FIGURES = "select type, area_id, lag, day, expected, low, high, normal, verdict from outlook order by 1, 2, 3"
@@ -74,3 +75,25 @@ def test_a_monthly_feed_has_two_months(tw):
 @pytest.mark.parametrize("day", ["2020-01-01", "2021-01-20", "2030-01-01"])
 def test_a_day_that_cannot_be_replayed_gives_the_range(tw, town, day):
     assert "2021-01-04 to 2021-10-30" in tw.fails("outlook", "--as-of", day)
+
+
+def test_the_report_takes_no_replay_for_a_forecast(tw, town):
+    tw("outlook")
+    assert "expect" in tw("report", "report.html").out
+    tw("outlook", "--as-of", town.days[-30])
+    tw("trend", "--lag", "1")
+    findings = tw("report", "report.html").out
+    assert "expect" not in findings and "The forecasts used no posts." in findings
+    assert "This is a replay of" in (tw.folder / "report.html").read_text("utf-8")
+
+
+def test_a_monthly_feed_refuses_a_day_far_past_its_counts(tw):
+    months = [f"{year}-{month:02}" for year in (2020, 2021, 2022) for month in range(1, 13)]
+    tw.ingest("incidents", [{"date": month, "type": "theft", "count": 100 + n % 7} for n, month in enumerate(months)])
+    assert "months after the counts" in tw.fails("outlook", "--as-of", "2025-01-01")
+
+
+def test_the_api_takes_one_name_for_a_list(tw, town):
+    with townwatch.Workspace() as workspace:
+        assert {row["type"] for row in townwatch.outlook(workspace, types="theft")["city"]} == {"theft"}
+        assert townwatch.trend(workspace, types="theft", lags=1, features="calendar")["features"] == ["calendar"]

@@ -82,3 +82,9 @@ def test_a_gap_breaks_a_line():
     line = Line("counts", [0, 10, None, 5, 5])
     strokes = Chart("abcde", [line]).path(line).split("M")[1:]
     assert [re.findall(r"([\d.]+),", stroke) for stroke in strokes] == [["0.0", "25.0"], ["75.0", "100.0"]]
+
+
+def test_results_keep_their_measure_when_another_comes(studied):
+    studied("ingest", "survey", "survey.csv", "--measure", "trust", "--name", "another")
+    studied("explain", "SYN001")
+    assert "On trust," in studied("report", "report.html").out

@@ -5,7 +5,8 @@ from fnmatch import fnmatch
 from typing import TypedDict
 
 from townwatch.errors import TownwatchError
-from townwatch.ingest.post_bars import forget_posts
+from townwatch.ingest.post_bars import DELETED_SINCE_FORGET, forget_posts
+from townwatch.options import several
 from townwatch.workspace import Workspace
 
 RESULTS = {
@@ -24,21 +25,25 @@ RESULTS = {
 
 class Forgotten(TypedDict):
     posts: int
+    unmatched: list[str]
+    """The authors and ids that no stored post has."""
     dropped: list[str]
     """The commands whose results were dropped."""
 
 
 def forget(workspace: Workspace, *, authors: Sequence[str] = (), posts: Sequence[str] = ()) -> Forgotten:
     """Delete these posts, these authors' posts and reposts of either, and refuse them in every later ingest."""
-    authors, posts = ([ids] if isinstance(ids, str) else ids for ids in (authors, posts))
+    authors, posts = (list(map(str, several(ids))) for ids in (authors, posts))
     if not (authors or posts) or not all(name.strip() for name in (*authors, *posts)):
         raise TownwatchError("no post or author was named.", "run tw forget --author ID, or tw forget --post ID")
     with workspace.transaction():
-        deleted = forget_posts(workspace, posts, authors)
-        dropped = _drop_results(workspace)
+        deleted, unmatched = forget_posts(workspace, posts, authors)
+        # A deletion notice may have removed the post already, and left what was learned from it.
+        dropped = _drop_results(workspace) if workspace.fact(DELETED_SINCE_FORGET) else []
+        workspace.note_fact(DELETED_SINCE_FORGET, "")
     # Also when nothing was deleted just now: an earlier run may have been stopped before this.
     workspace.erase_free_pages()
-    return Forgotten(posts=deleted, dropped=dropped)
+    return Forgotten(posts=deleted, unmatched=unmatched, dropped=dropped)
 
 
 def _drop_results(workspace: Workspace) -> list[str]:

@@ -52,6 +52,17 @@ def _checked(field: dataclasses.Field[Any], hint: Any, given: Any) -> Any:
     return value
 
 
+def several(given: Any) -> list[Any]:
+    """One value or several, as a list."""
+    return [given] if isinstance(given, str | int) else list(() if given is None else given)
+
+
+def names(given: Any) -> list[str]:
+    """The names in "a,b,c", or in a list."""
+    parts = given.split(",") if isinstance(given, str) else map(str, several(given))
+    return [part.strip() for part in parts if part.strip()]
+
+
 def convert(hint: Any, value: Any) -> Any:
     """The value as the hinted type, or a ValueError. Text is split at commas for a tuple."""
     origin, arguments = get_origin(hint), get_args(hint)
@@ -65,7 +76,7 @@ def convert(hint: Any, value: Any) -> Any:
         if value in arguments:
             return value
     elif origin is tuple:
-        items = [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+        items = names(value) if isinstance(value, str) else value
         return tuple(convert(arguments[0], item) for item in (items if hasattr(items, "__iter__") else [items]))
     elif hint in (int, float):
         if math.isfinite(number := hint(value)) and float(number) == float(value):

@@ -73,7 +73,8 @@ class Plugins:
     def get(self, kind: str, name: str) -> Any:
         """The plugin as it was registered."""
         if name not in self.entries[kind]:
-            raise unknown(kind, name, self.entries[kind])
+            error = unknown(kind, name, self.entries[kind])
+            raise TownwatchError(error.cause, f"{error.next_step}. For a plugin in a loose file, add --plugins-dir")
         plugin = self.entries[kind][name].plugin
         with blame(f"{kind} {name}"):
             return pkgutil.resolve_name(plugin) if isinstance(plugin, str) else plugin

@@ -10,6 +10,7 @@ from zipfile import ZipFile, is_zipfile
 
 import townwatch
 from townwatch.errors import TownwatchError
+from townwatch.ingest.waves import FIRST_MEASURE
 from townwatch.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -31,13 +32,22 @@ def stale_steps(workspace: Workspace) -> dict[str, str]:
     return {step: commands[step] for step in RESULT_STEPS if step in commands and workspace.steps.why_stale(step)}
 
 
+def settings_to_redo(workspace: Workspace, step: str) -> dict[str, Any]:
+    """A step that named no measure ran on the only one, and keeps to it when others have come."""
+    settings = workspace.steps.last_settings(step)
+    several = workspace.value("select count(distinct measure) > 1 from _survey")
+    if several and step in ("rank", "evaluate", "plan") and settings and not settings["measure"]:
+        settings["measure"] = workspace.fact(FIRST_MEASURE)
+    return settings
+
+
 def refresh(workspace: Workspace, only: str = "") -> None:
     """Make stale results again. `only` is how their commands must start."""
     for step, command in stale_steps(workspace).items():
         if command.startswith(only) and (why := workspace.steps.why_stale(step)):
             log.info("First running %s (%s).", command, why)
             function = step.partition("/")[0]
-            getattr(townwatch, function)(workspace, **workspace.steps.last_settings(function), **RESULT_STEPS[step])
+            getattr(townwatch, function)(workspace, **settings_to_redo(workspace, function), **RESULT_STEPS[step])
     for step in workspace.steps.names():
         family, _, name = step.partition("/")
         if family in INPUT_STEPS and only == f"tw {INPUT_STEPS[family]}" and workspace.steps.why_stale(step):

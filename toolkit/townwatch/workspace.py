@@ -38,7 +38,7 @@ class Workspace:
         read_only: bool = False,
     ) -> None:
         """`plugins` is a folder of loose plugin files. `scheduler` is the address of a Dask cluster."""
-        self.path, self.scheduler = Path(path), scheduler
+        self.path, self.scheduler, self._read_only = Path(path), scheduler, read_only
         self.plugins = plugins if isinstance(plugins, Plugins) else Plugins(Path(plugins) if plugins else None)
         if not self.path.is_file():
             raise TownwatchError(f"there is no workspace at {self.path}.", "run tw init, or name one with --db")
@@ -79,7 +79,7 @@ class Workspace:
             )
         if found < schemas.FORMAT:
             schemas.migrate(self.connection)
-        self.timezone: str = self.value("select value from _settings where name = 'timezone'")
+        self.timezone: str = self.fact("timezone")
 
     @cached_property
     def workers(self) -> Workers:
@@ -137,12 +137,21 @@ class Workspace:
         """Insert a polars table whose columns are named as the table's."""
         return self.insert(table, frame.columns, zip(*(column.to_list() for column in frame)), conflict)
 
+    def fact(self, name: str) -> Any:
+        """Something noted about the whole workspace, or None."""
+        return self.value("select value from _settings where name = ?", name)
+
+    def note_fact(self, name: str, value: str) -> None:
+        self.execute("replace into _settings values (?, ?)", name, value)
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Commit the block whole or not at all. An inner block commits with the outermost."""
         if self.connection.in_transaction:
             yield
             return
+        if self._read_only:
+            raise TownwatchError(f"{self.path} was opened read-only.", "open it without read_only=True")
         with _explained(self.path):
             self._wait_for_turn()
             try:

@@ -16,10 +16,12 @@ def command(
 ) -> None:
     """Remove posts for good, with the models fitted on them, and never ingest them again."""
     result = tw.forget(session.workspace(), authors=author or (), posts=post or ())
-    found = f"Removed {counted(result['posts'], 'post')} for good." if result["posts"] else "No stored post matched."
+    unmatched = ", ".join(map(repr, result["unmatched"]))
     show(
         result,
-        f"{found} Every later ingest will leave them out.",
+        f"Removed {counted(result['posts'], 'post')} for good." if result["posts"] else None,
+        f"No stored post matched {unmatched}. Check the spelling, and give one to each option." if unmatched else None,
+        "Every later ingest will leave out what you named.",
         f"Dropped the results of: {'; '.join(result['dropped'])}. Run them again." if result["dropped"] else None,
         "Your source files, exports and copies of the workspace are unchanged.",
     )

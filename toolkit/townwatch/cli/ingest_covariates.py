@@ -17,9 +17,9 @@ def command(
     result = tw.ingest_covariates(
         session.workspace(),
         file,
-        columns=shared.names(columns),
+        columns=columns or (),
         id_field=id_field,
-        missing=shared.names(missing),
+        missing=missing or (),
         decimal=decimal,
         encoding=encoding,
         replace=replace,

@@ -21,11 +21,6 @@ AreaField = Annotated[str | None, typer.Option(help="The column of area ids or n
 Columns = Annotated[str | None, typer.Option(help="The columns to load, as a,b,c. By default, all that hold numbers.")]
 
 
-def names(option: str | None) -> list[str]:
-    """The names in "a,b,c"."""
-    return [name.strip() for name in (option or "").split(",") if name.strip()]
-
-
 def show_loaded(result: Mapping[str, Any], *parts: Any) -> None:
     """Show what was ingested, and say so if the workspace held it already."""
     show(result, *parts, None if result["changed"] else "The workspace already held this, so nothing changed.")

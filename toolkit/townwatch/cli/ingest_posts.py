@@ -6,9 +6,10 @@ import typer
 
 import townwatch as tw
 from townwatch.cli import session
-from townwatch.cli.ingest_options import DateFormat, Encoding, Replace, names
+from townwatch.cli.ingest_options import DateFormat, Encoding, Replace
 from townwatch.cli.output import show
 from townwatch.errors import counted
+from townwatch.options import names
 
 if TYPE_CHECKING:
     from townwatch.ingest.posts import IngestedPosts

@@ -22,10 +22,10 @@ def command(
     result = tw.ingest_series(
         session.workspace(),
         file,
-        columns=shared.names(columns),
+        columns=columns or (),
         date_field=date_field,
         date_format=date_format,
-        missing=shared.names(missing),
+        missing=missing or (),
         decimal=decimal,
         encoding=encoding,
         replace=replace,

@@ -30,7 +30,9 @@ def _alerts(result: MonitorSummary) -> Iterator[Any]:
     rows = (alert | {"q_value": f"{alert['q_value']:.1g}"} for alert in latest)
     yield table(rows, ALERT_COLUMNS, "Alerts" if len(latest) == result["alerts"] else "The latest alerts")
     tests = counted(result["tests"], "comparison")
-    if not result["tests"]:
+    if not signals:
+        yield "There are no dated posts or incidents to watch in any area."
+    elif not result["tests"]:
         shorter = "" if result["period"] == "month" else " Try a shorter --period."
         yield f"No area has a second {result['period']} to compare with its first.{shorter}"
     elif not latest:

@@ -5,10 +5,10 @@ import typer
 
 import townwatch as tw
 from townwatch.cli import session
-from townwatch.cli.ingest_options import names
 from townwatch.cli.output import show, table
 from townwatch.cli.plugin_options import takes_options_of
 from townwatch.errors import TownwatchError
+from townwatch.options import names
 
 if TYPE_CHECKING:
     from townwatch.forecasting.step import TrendSummary
@@ -58,8 +58,8 @@ def command(
         types=types or (),
         lags=_numbers(lag, "--lag"),
         windows=_numbers(window, "--window"),
-        features=names(features),
-        compare=[names(each) for each in compare or ()],
+        features=features,
+        compare=compare or (),
         classifier=classifier,
         validation=validation,
         refit_every=refit_every,

@@ -18,7 +18,7 @@ from townwatch.progress import track
 from townwatch.workspace import Workspace
 
 SCOPES = {"city": slice(0, 1), "areas": slice(1, None)}
-AREAS_SHOWN = 10
+AREAS_SHOWN, LONGEST_MONTHS = 10, 6
 FORECAST = "type, lag, first_day, day, expected, low, high, normal, probability_up, verdict"
 
 
@@ -29,8 +29,9 @@ def issue(
     today = feed.position(as_of, "--as-of", end=True) if as_of else feed.last + delay
     known = feed.between(0, today - delay)
     # On a day after the last counts, the feed is that much later.
+    longest = max(delay, LONGEST_MONTHS if is_monthly(feed.days) else LONGEST)
     delay, week = today - known.last, week_length(feed.days)
-    if delay > LONGEST:
+    if delay > longest:
         raise TownwatchError(
             f"--as-of {as_of} is {delay:,} {unit_of(feed.days)}s after the counts before it ({known.span}).",
             "choose a day with counts, or ingest newer incidents",

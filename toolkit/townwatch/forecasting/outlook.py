@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from townwatch.forecasting.step import check_range
+from townwatch.options import several
 from townwatch.workspace import Workspace
 
 
@@ -34,11 +35,12 @@ def outlook(
 ) -> OutlookSummary:
     """Issue an outlook from the last whole day, `delay` days ago, or replay the day `as_of`."""
     check_range("delay", [delay], 0)
+    types = several(types)
 
     def work() -> OutlookSummary:
         from townwatch.forecasting.issuing import issue
 
         return issue(workspace, dataset, types, as_of, delay)
 
-    settings = {"dataset": dataset, "types": list(types), "as_of": as_of, "delay": delay}
+    settings = {"dataset": dataset, "types": types, "as_of": as_of, "delay": delay}
     return workspace.steps.run("outlook", "tw outlook", settings, work)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal, TypedDict
 
 from townwatch.errors import TownwatchError
-from townwatch.options import flag
+from townwatch.options import flag, names, several
 from townwatch.workspace import Workspace
 
 Validation = Literal["holdout", "progressive"]
@@ -70,8 +70,8 @@ def trend(
     *,
     dataset: str | None = None,
     types: Sequence[str] = (),
-    lags: Sequence[int] = (),
-    windows: Sequence[int] = (1,),
+    lags: int | Sequence[int] = (),
+    windows: int | Sequence[int] = (1,),
     features: Sequence[str] = (),
     compare: Sequence[Sequence[str]] = (),
     classifier: str = "counts",
@@ -91,11 +91,11 @@ def trend(
     """
     settings = Settings(
         dataset=dataset,
-        types=types,
-        lags=sorted(set(lags)),
-        windows=list(dict.fromkeys(windows)) or [1],
-        features=features,
-        compare=compare,
+        types=several(types),
+        lags=sorted(set(several(lags))),
+        windows=list(dict.fromkeys(several(windows))) or [1],
+        features=names(features),
+        compare=[names(each) for each in several(compare)],
         classifier=classifier,
         validation=validation,
         refit_every=refit_every,

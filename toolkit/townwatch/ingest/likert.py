@@ -12,6 +12,7 @@ from townwatch.errors import TownwatchError
 from townwatch.ingest.columns import plain
 from townwatch.ingest.numbers import Numbers
 from townwatch.ingest.sources import LINE
+from townwatch.ingest.waves import Coding
 
 POLES = [
     *(("agree", "disagree"), ("likely", "unlikely"), ("safe", "unsafe"), ("satisfied", "dissatisfied")),
@@ -20,13 +21,14 @@ POLES = [
 STRONG, PLAIN, MILD = 3, 2, 1
 STRENGTHS = {
     **dict.fromkeys(("strongly", "very", "completely", "totally", "extremely", "definitely"), STRONG),
-    **dict.fromkeys(("somewhat", "slightly", "fairly", "quite", "tend to", "a bit", "a little"), MILD),
+    **dict.fromkeys(("somewhat", "slightly", "fairly", "quite", "tend to", "a bit", "a little", "moderately"), MILD),
     "": PLAIN,
+    "not": -PLAIN,
     "not very": -MILD,
     "not at all": -STRONG,
 }
 LEVELS = {"never": -STRONG, "rarely": -PLAIN, "seldom": -PLAIN, "sometimes": 0, "often": PLAIN, "always": STRONG}
-LEVELS |= {"no": -STRONG, "yes": STRONG, "neutral": 0, "undecided": 0}
+LEVELS |= {"no": -STRONG, "yes": STRONG, "neutral": 0, "undecided": 0, "fair": 0}
 NO_ANSWER = re.compile(
     r"(i )?(dont|do not) know.*|dk|refused?|prefer not to.*|not applicable|no answer|not sure|skipped"
 )
@@ -50,8 +52,8 @@ class Scale:
             raise TownwatchError(f"--scale cannot be {span!r}.", "write it as 1-5 or 0-10")
         return cls(int(ends[1]), int(ends[2]), answers)
 
-    def read(self, numbers: Numbers, items: Sequence[str]) -> pl.DataFrame:
-        """A column for each item, null where there is no answer."""
+    def read(self, numbers: Numbers, items: Sequence[str]) -> tuple[pl.DataFrame, Coding]:
+        """A column for each item, null where there is no answer; and what its numbers mean."""
         readings = [numbers.read(item) for item in items]
         texts = {text for values, words in readings for text in words[values.name]}
         # An answer such as "None" looks like a missing figure, unless the user has listed it.
@@ -67,6 +69,8 @@ class Scale:
                         f"{text[:60]!r} (line {line}, item {item}) is not an answer that townwatch knows.",
                         "list the answers from lowest to highest with --answers a,b,c, or leave it out with --missing",
                     )
+            if not self.answers:
+                _require_distinct(item, {text: points[text] for text in sorted(words[item].unique())})
             columns.append(values.fill_null(pl.Series(map(points.get, numbers.rows[item]), dtype=pl.Float64)))
             if not columns[-1].count():
                 raise TownwatchError(f"no report answers the item {item}.", "leave it out of --items")
@@ -76,12 +80,14 @@ class Scale:
                     f"{text} (line {line}, item {item}) is outside the scale of {self.low} to {self.high}.",
                     f"give the range, such as --scale 0-10, or for no answer, --missing {shlex.quote(text)}",
                 )
-        return pl.DataFrame(columns)
+        coding = {repr(_words(text)): f"{point:.3g}" for text, point in points.items() if point is not None}
+        coding.pop(repr(""), None)
+        return pl.DataFrame(columns), {"the scale": f"{self.low} to {self.high}"} | dict(sorted(coding.items()))
 
     def _points(self, texts: set[str]) -> dict[str, float | None]:
         """The point of each answer that is understood, or None for one that declines to answer."""
         own = {plain(answer): rank / (len(self.answers) - 1) for rank, answer in enumerate(self.answers)}
-        words = {text: " ".join(re.findall(r"[^\W\d_]+", re.sub("['’]", "", text.casefold()))) for text in texts}
+        words = {text: _words(text) for text in texts}
         levels = {text: known for text in texts if not own and (known := _level(words[text]))}
         offered = {(family, abs(level)) for family, level in levels.values()}
         points: dict[str, float | None] = {}
@@ -102,6 +108,23 @@ class Scale:
 
     def _at(self, share: float) -> float:
         return round(self.low + share * (self.high - self.low), 9)
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W\d_]+", re.sub("['’]", "", text.casefold())))
+
+
+def _require_distinct(item: str, points: dict[str, float | None]) -> None:
+    """An item that offers both "very safe" and "extremely safe" has other steps than the usual ones."""
+    seen: dict[float, str] = {}
+    for text, point in points.items():
+        if point is not None and not NUMBERED.fullmatch(text) and (_level(_words(text)) or ("", 0))[1]:
+            other = seen.setdefault(point, text)
+            if sorted(_words(other).split()) != sorted(_words(text).split()):
+                raise TownwatchError(
+                    f"{other!r} and {text!r} (item {item}) would take the same step of the scale.",
+                    "list the answers from lowest to highest with --answers a,b,c",
+                )
 
 
 def _level(words: str) -> tuple[str, int] | None:

@@ -12,6 +12,7 @@ from townwatch.workspace import Workspace
 
 BARRED = """repost_of in _barred_posts
             or author in _barred_authors or handle in _barred_authors or repost_author in _barred_authors"""
+DELETED_SINCE_FORGET = "posts deleted since tw forget"
 EACH = "(select value from json_each(?))"
 
 
@@ -40,12 +41,22 @@ def pseudonyms(workspace: Workspace, author: str) -> list[int]:
     return sorted({*found, *(key for keys in known for key in keys if key is not None)})
 
 
-def forget_posts(workspace: Workspace, posts: Sequence[str] = (), authors: Sequence[str] = ()) -> int:
-    """Delete and bar these posts, these authors' posts, and reposts of either. Returns how many were deleted."""
+def forget_posts(workspace: Workspace, posts: Sequence[str] = (), authors: Sequence[str] = ()) -> tuple[int, list[str]]:
+    """Delete and bar these posts, these authors' posts, and reposts of either.
+
+    Returns how many were deleted, and the names that matched none.
+    """
     with workspace.transaction():
+        by_author = {author: pseudonyms(workspace, author) for author in authors}
+        keys = [key for each in by_author.values() for key in each]
+        sql = "select distinct {0} from _posts where {0} in " + EACH
+        columns = ("author", "handle", "repost_author") if keys else ()
+        stored = {key for column in columns for (key,) in workspace.rows(sql.format(column), as_json(keys))}
+        ids = {name for (name,) in workspace.rows(sql.format("id"), as_json(posts))}
+        unmatched = [author for author, each in by_author.items() if stored.isdisjoint(each)]
         bars = Bars(workspace)
-        bars.add(posts, [pseudonym for author in authors for pseudonym in pseudonyms(workspace, author)])
-        return bars.enforce()
+        bars.add(posts, keys)
+        return bars.enforce(), unmatched + [post for post in posts if post not in ids]
 
 
 def delete_posts(workspace: Workspace, where: str, *parameters: object) -> int:
@@ -53,6 +64,7 @@ def delete_posts(workspace: Workspace, where: str, *parameters: object) -> int:
     deleted = workspace.execute(f"delete from _posts where {where}", *parameters).rowcount
     if deleted:
         workspace.steps.changed("posts")
+        workspace.note_fact(DELETED_SINCE_FORGET, "yes")
     return deleted
 
 

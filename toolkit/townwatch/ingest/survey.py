@@ -16,7 +16,8 @@ from townwatch.ingest.likert import Scale
 from townwatch.ingest.numbers import Numbers
 from townwatch.ingest.sources import LINE, Source
 from townwatch.ingest.tables import Table, open_table
-from townwatch.ingest.waves import waves
+from townwatch.ingest.waves import FIRST_MEASURE, Coding, note_coding, waves
+from townwatch.options import names
 from townwatch.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -62,8 +63,9 @@ def ingest_survey(
     replace: bool = False,
 ) -> SurveyIngested:
     """Load a survey with a row for each area (the column `measure`), or for each report (the columns `items`)."""
+    items, reverse, answers, missing = map(names, (items, reverse, answers, missing))
     _check_options(measure, items, name, reports, bool(respondent or weight or reverse or scale or answers))
-    directory, wave = Directory(workspace), wave.strip()
+    directory, wave = Directory(workspace), str(wave).strip()
     expected = [*AREA_COLUMNS, *LATITUDE, *LONGITUDE, id_field, measure, *items]
     with open_table(workspace, "survey", path, encoding, expected) as table:
         columns = list(dict.fromkeys(table.named(column) for column in ([measure] if measure else items)))
@@ -83,7 +85,8 @@ def ingest_survey(
             from townwatch.ingest import reports as pooling
 
             min_reports = MIN_REPORTS if min_reports is None else min_reports
-            points = _points(numbers, columns, Scale.of(scale, answers), [table.named(item) for item in reverse])
+            points, coding = _points(numbers, columns, Scale.of(scale, answers), list(map(table.named, reverse)))
+            note_coding(workspace, name, wave, coding, replace)
             if contrary := pooling.contrary_items(points):
                 log.warning("These items run against the others: %s. Check --reverse.", listed(contrary))
             voices = pooling.voices(_single_reports(table.source, numbers, points, respondent, weight))
@@ -96,6 +99,7 @@ def ingest_survey(
         _check_values(areas, name, table.source, bool(thin))
         rivals = workspace.rows("select * from _survey where measure = ? and wave = ?", name, wave)
         changed = store(workspace, "survey", [(name, wave, *row) for row in areas.iter_rows()], rivals, replace)
+        workspace.note_fact(FIRST_MEASURE, workspace.fact(FIRST_MEASURE) or name)
         surveyed = set(workspace.rows("select area_id from _survey where measure = ? and wave = ?", name, wave))
         return SurveyIngested(
             measure=name,
@@ -168,11 +172,11 @@ def _given_values(source: Source, numbers: Numbers, column: str, reports: str | 
     return areas.drop_nulls("value").unique("area", keep="first", maintain_order=True)
 
 
-def _points(numbers: Numbers, items: list[str], scale: Scale, reverse: list[str]) -> pl.DataFrame:
+def _points(numbers: Numbers, items: list[str], scale: Scale, reverse: list[str]) -> tuple[pl.DataFrame, Coding]:
     if strays := [item for item in reverse if item not in items]:
         raise TownwatchError(f"--reverse names {listed(strays)}, which --items does not.", "add it to --items")
-    points = scale.read(numbers, items)
-    return pl.DataFrame([scale.low + scale.high - item if item.name in reverse else item for item in points])
+    points, coding = scale.read(numbers, items)
+    return pl.DataFrame([scale.low + scale.high - item if item.name in reverse else item for item in points]), coding
 
 
 def _single_reports(

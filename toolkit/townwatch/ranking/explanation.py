@@ -5,6 +5,7 @@ from typing import Any, TypedDict
 
 import townwatch
 from townwatch.areas import find_area
+from townwatch.sharing import settings_to_redo
 from townwatch.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -31,7 +32,7 @@ def explain(workspace: Workspace, area: str) -> Explanation:
     area_id = find_area(workspace, area)
     if reason := workspace.steps.why_stale("rank"):
         log.info("First running tw rank (%s).", reason)
-        townwatch.rank(workspace, **workspace.steps.last_settings("rank"))
+        townwatch.rank(workspace, **settings_to_redo(workspace, "rank"))
     elif workspace.steps.why_stale("highlights"):
         from townwatch.ranking.highlights import refresh_highlights
 

@@ -116,7 +116,9 @@ def load_waves(workspace: Workspace, measure: str | None = None) -> list[Survey]
     if measure is not None and measure not in measures:
         raise unknown("measure", measure, measures)
     if measure is None and len(measures) > 1:
-        raise TownwatchError(f"the survey has several measures: {listed(measures)}.", "choose one with --measure")
+        raise TownwatchError(
+            f"the survey has several measures: {listed(measures)}.", "choose one, as in tw rank --measure NAME"
+        )
     measure = measure or "".join(measures)
     waves: list[Survey] = []
     sql = """select area_id, value, coalesce(effective_reports, reports), spread

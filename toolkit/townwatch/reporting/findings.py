@@ -73,7 +73,9 @@ def _posts(results: Results) -> list[str]:
             ]
         if verdict["measure"] != results.summary("rank").get("measure"):
             sentences.insert(0, f"This was tested on {words(verdict['measure'])}.")
-    if scores := results.view("trend_scores"):
+    if (scores := results.view("trend_scores")) and not results.summary("trend")["with_posts"]:
+        sentences.append("The forecasts used no posts.")
+    elif scores:
         helped, tests = sum(row["posts_help"] for row in scores), counted(len(scores), "test")
         sentences.append(f"In forecasts, posts beat history and the calendar in {helped or 'none'} of {tests}.")
     return sentences
@@ -112,7 +114,7 @@ def _changes(results: Results) -> list[str]:
 
 
 def _outlook(results: Results) -> list[str]:
-    if weeks := results.view("outlook", type="total", area_id=None):
+    if weeks := results.view("outlook", type="total", area_id=None, replay=0):
         row = min(weeks, key=lambda week: week["lag"])
         when = " to ".join(dict.fromkeys((day(row["first_day"]), day(row["day"]))))
         expected, low, high = (number(round(row[name])) for name in ("expected", "low", "high"))

@@ -34,7 +34,7 @@ class Results:
     @cached_property
     def notice(self) -> str | None:
         """Shown on every page, as the demo's "this is synthetic" is."""
-        return self.workspace.value("select value from _settings where name = 'notice'")
+        return self.workspace.fact("notice")
 
     @cached_property
     def names(self) -> dict[str, str]:

@@ -47,7 +47,7 @@ def demo(folder: str | Path = "tw-demo", *, small: bool = False, plugins: Plugin
     _generate(city, folder)
     with tw.Workspace.create(folder / "tw.db", plugins=plugins) as workspace:
         with workspace.transaction():
-            workspace.execute("replace into _settings values ('notice', ?)", NOTICE)
+            workspace.note_fact("notice", NOTICE)
         _study(workspace, folder)
         log.info("$ tw report report.html")
         report = tw.report(workspace, folder / "report.html")
