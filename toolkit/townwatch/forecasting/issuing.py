@@ -109,7 +109,9 @@ def _score_record(workspace: Workspace, recorded: Recorded) -> None:
     feed = recorded.feed
     for name, day, last in _open_weeks(workspace, feed):
         totals = recorded.whole(name, np.array([last]), range(1 - week_length(feed.days), 1))[0]
+        # Left to itself, SQLite may scan the whole dataset for each area.
         workspace.connection.executemany(
-            "update _outlooks set actual = ? where dataset = ? and type = ? and day = ? and area_id = ?",
+            "update _outlooks indexed by _outlooks_by_week set actual = ?"
+            " where dataset = ? and type = ? and day = ? and area_id = ?",
             [(total, feed.dataset, name, day, place) for place, total in zip(recorded.places, totals.tolist())],
         )
