@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import townwatch
-from driver import area_id
+from driver import area_id, inside
 from townwatch.reporting.charts import Chart, Line, Scale
 from townwatch.reporting.results import Results
 
@@ -88,3 +88,12 @@ def test_results_keep_their_measure_when_another_comes(studied):
     studied("ingest", "survey", "survey.csv", "--measure", "trust", "--name", "another")
     studied("explain", "SYN001")
     assert "On trust," in studied("report", "report.html").out
+
+
+def test_a_single_period_is_no_history(tw):
+    tw.add_areas(1)
+    tw.add_posts([{"author": n, "created_at": "2022-03-01", "text": f"Good day {n}", **inside(0)} for n in range(9)])
+    tw("monitor", "--period", "year")
+    assert tw.rows("select distinct period from signals") == [("2022",)]
+    with townwatch.Workspace() as workspace:
+        assert Results(workspace).history(area_id(0)) == {}

@@ -110,6 +110,8 @@ class Results:
             by_signal.setdefault(row["signal"], {})[row["period"]] = row
         charts = {}
         for signal, found in sorted(by_signal.items()):
+            if len(found) < 2:
+                continue  # one point draws no line
             shown = _periods(min(found), max(found))
             rows = [found.get(period, {}) for period in shown]
             lines = [
