@@ -57,10 +57,11 @@ def several(given: Any) -> list[Any]:
     return [given] if isinstance(given, str | int) else list(() if given is None else given)
 
 
-def names(given: Any) -> list[str]:
+def names_in(given: Any) -> tuple[str, ...]:
     """The names in "a,b,c", or in a list."""
-    parts = given.split(",") if isinstance(given, str) else map(str, several(given))
-    return [part.strip() for part in parts if part.strip()]
+    if isinstance(given, str):
+        return tuple(part.strip() for part in given.split(",") if part.strip())
+    return tuple(map(str, several(given)))
 
 
 def convert(hint: Any, value: Any) -> Any:
@@ -76,7 +77,7 @@ def convert(hint: Any, value: Any) -> Any:
         if value in arguments:
             return value
     elif origin is tuple:
-        items = names(value) if isinstance(value, str) else value
+        items = names_in(value) if isinstance(value, str) else value
         return tuple(convert(arguments[0], item) for item in (items if hasattr(items, "__iter__") else [items]))
     elif hint in (int, float):
         if math.isfinite(number := hint(value)) and float(number) == float(value):

@@ -35,8 +35,8 @@ def stale_steps(workspace: Workspace) -> dict[str, str]:
 def settings_to_redo(workspace: Workspace, step: str) -> dict[str, Any]:
     """A step that named no measure ran on the only one, and keeps to it when others have come."""
     settings = workspace.steps.last_settings(step)
-    several = workspace.value("select count(distinct measure) > 1 from _survey")
-    if several and step in ("rank", "evaluate", "plan") and settings and not settings["measure"]:
+    unnamed = step in ("rank", "evaluate", "plan") and settings and not settings["measure"]
+    if unnamed and workspace.value("select count(distinct measure) > 1 from _survey"):
         settings["measure"] = workspace.fact(FIRST_MEASURE)
     return settings
 

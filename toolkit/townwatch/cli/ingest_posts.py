@@ -9,7 +9,7 @@ from townwatch.cli import session
 from townwatch.cli.ingest_options import DateFormat, Encoding, Replace
 from townwatch.cli.output import show
 from townwatch.errors import counted
-from townwatch.options import names
+from townwatch.options import names_in
 
 if TYPE_CHECKING:
     from townwatch.ingest.posts import IngestedPosts
@@ -51,7 +51,7 @@ def command(
         since=since,
         until=until,
         author_location=author_location or (),
-        subreddit=names(",".join(subreddit or ())),
+        subreddit=names_in(",".join(subreddit or ())),
         located_only=located_only,
         sample=sample,
         replace=replace,

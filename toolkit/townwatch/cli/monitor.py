@@ -31,7 +31,7 @@ def _alerts(result: MonitorSummary) -> Iterator[Any]:
     yield table(rows, ALERT_COLUMNS, "Alerts" if len(latest) == result["alerts"] else "The latest alerts")
     tests = counted(result["tests"], "comparison")
     if not signals:
-        yield "There are no dated posts or incidents to watch in any area."
+        yield "No area has enough dated posts or incidents to watch."
     elif not result["tests"]:
         shorter = "" if result["period"] == "month" else " Try a shorter --period."
         yield f"No area has a second {result['period']} to compare with its first.{shorter}"

@@ -8,7 +8,7 @@ from townwatch.cli import session
 from townwatch.cli.output import show, table
 from townwatch.cli.plugin_options import takes_options_of
 from townwatch.errors import TownwatchError
-from townwatch.options import names
+from townwatch.options import names_in
 
 if TYPE_CHECKING:
     from townwatch.forecasting.step import TrendSummary
@@ -90,7 +90,7 @@ def command(
 
 def _numbers(text: str, option: str) -> list[int]:
     numbers: list[int] = []
-    for part in names(text):
+    for part in names_in(text):
         found = re.fullmatch(r"(\d{1,4})(?: ?- ?(\d{1,4}))?", part)
         if not found or not (span := range(int(found[1]), int(found[2] or found[1]) + 1)):
             raise TownwatchError(f"{option} cannot be {text!r}.", "write it as 3, 1-7 or 1,3,7")

@@ -10,7 +10,7 @@ from townwatch.evaluation.availability import TopAreas, by_availability
 from townwatch.evaluation.comparison import Comparison, compare
 from townwatch.evaluation.folds import Holdout
 from townwatch.evaluation.plan import Plan
-from townwatch.options import convert
+from townwatch.options import names_in
 from townwatch.ranking.inputs import Names
 from townwatch.window import Window
 from townwatch.workspace import Workspace
@@ -53,14 +53,12 @@ def evaluate(
     for what, given, choices in (("holdout", holdout, Holdout), ("protocol", protocol, Protocol)):
         if given not in get_args(choices):
             raise unknown(what, given, get_args(choices))
-    classifier, features, without, metrics = (
-        convert(tuple[str, ...], names or ()) for names in (classifier, features, without, metrics)
-    )
+    classifier, features, without, metrics = map(names_in, (classifier, features, without, metrics))
     for name in metrics:
         workspace.plugins.get("metric", name)
     window = Window.of_days(since, until, workspace.timezone)
     plan = Plan(workspace, classifier, measure, features, without, window, holdout, seed, options)
-    settings = {"classifier": classifier, "measure": measure, "features": features, "without": without}
+    settings: dict[str, Any] = {"classifier": classifier, "measure": measure, "features": features, "without": without}
     settings |= {"since": since, "until": until, "holdout": holdout, "seed": seed, **options}
 
     def study(asked: bool, name: str, flags: str, work: Callable[[Plan], list[Any]]) -> list[Any]:

@@ -28,8 +28,8 @@ def issue(
     feed = load_feed(workspace, dataset)
     today = feed.position(as_of, "--as-of", end=True) if as_of else feed.last + delay
     known = feed.between(0, today - delay)
-    # On a day after the last counts, the feed is that much later.
     longest = max(delay, LONGEST_MONTHS if is_monthly(feed.days) else LONGEST)
+    # On a day after the last counts, the feed is that much later.
     delay, week = today - known.last, week_length(feed.days)
     if delay > longest:
         raise TownwatchError(

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal, TypedDict
 
 from townwatch.errors import TownwatchError
-from townwatch.options import flag, names, several
+from townwatch.options import flag, names_in, several
 from townwatch.workspace import Workspace
 
 Validation = Literal["holdout", "progressive"]
@@ -94,8 +94,8 @@ def trend(
         types=several(types),
         lags=sorted(set(several(lags))),
         windows=list(dict.fromkeys(several(windows))) or [1],
-        features=names(features),
-        compare=[names(each) for each in several(compare)],
+        features=names_in(features),
+        compare=[names_in(each) for each in several(compare)],
         classifier=classifier,
         validation=validation,
         refit_every=refit_every,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 from townwatch.errors import TownwatchError, blame, listed
 from townwatch.geolocation.base import ELSEWHERE, Finder, Locator
 from townwatch.geolocation.threads import METHOD, follow_threads
-from townwatch.options import convert, flag, option_fields, settings_of
+from townwatch.options import flag, names_in, option_fields, settings_of
 from townwatch.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ class _Screen:
 
 
 def _configured(workspace: Workspace, locators: str | Sequence[str], options: dict[str, Any]) -> dict[str, Locator]:
-    names = convert(tuple[str, ...], locators)
+    names = names_in(locators)
     if not names:
         raise TownwatchError("--locators is empty.", f"choose from {listed(workspace.plugins.names('locator'))}")
     takes = {name: option_fields(workspace.plugins.get("locator", name)) for name in names}

@@ -9,7 +9,7 @@ from townwatch.ingest.figures import Column, as_stored, described, one_each, rea
 from townwatch.ingest.numbers import Numbers
 from townwatch.ingest.sources import LINE
 from townwatch.ingest.tables import open_table
-from townwatch.options import names
+from townwatch.options import names_in
 from townwatch.workspace import Workspace
 
 
@@ -34,7 +34,7 @@ def ingest_covariates(
     replace: bool = False,
 ) -> CovariatesIngested:
     """Load a table with a row for each area. Each column of numbers becomes a covariate."""
-    directory, columns, missing = Directory(workspace), names(columns), names(missing)
+    directory, columns, missing = Directory(workspace), names_in(columns), names_in(missing)
     expected = [*AREA_COLUMNS, id_field, *columns]
     with open_table(workspace, "covariates", path, encoding, expected) as table:
         rows = without_census_marks(table.read())

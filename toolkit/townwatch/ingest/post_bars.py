@@ -49,10 +49,10 @@ def forget_posts(workspace: Workspace, posts: Sequence[str] = (), authors: Seque
     with workspace.transaction():
         by_author = {author: pseudonyms(workspace, author) for author in authors}
         keys = [key for each in by_author.values() for key in each]
-        sql = "select distinct {0} from _posts where {0} in " + EACH
-        columns = ("author", "handle", "repost_author") if keys else ()
-        stored = {key for column in columns for (key,) in workspace.rows(sql.format(column), as_json(keys))}
-        ids = {name for (name,) in workspace.rows(sql.format("id"), as_json(posts))}
+        sql = f"""select distinct author, handle, repost_author from _posts
+                  where author in {EACH} or handle in {EACH} or repost_author in {EACH}"""
+        stored = {key for row in workspace.rows(sql, *[as_json(keys)] * 3) for key in row} if keys else set()
+        ids = {name for (name,) in workspace.rows(f"select id from _posts where id in {EACH}", as_json(posts))}
         unmatched = [author for author, each in by_author.items() if stored.isdisjoint(each)]
         bars = Bars(workspace)
         bars.add(posts, keys)

@@ -17,7 +17,7 @@ from townwatch.ingest.post_phrases import any_of_the_phrases
 from townwatch.ingest.post_sample import resume_sample, save_sample
 from townwatch.ingest.post_store import Store
 from townwatch.ingest.sources import Source, recording
-from townwatch.options import convert
+from townwatch.options import names_in, several
 from townwatch.progress import track
 from townwatch.window import Window
 from townwatch.workspace import Workspace
@@ -83,7 +83,7 @@ def ingest_posts(
         "lat": lat_field,
         "lon": lon_field,
     }
-    phrases = [author_location] if isinstance(author_location, str) else author_location
+    phrases = several(author_location)
     readers = [] if text_field else workspace.plugins.working("reader")
     job = Job(
         readers={name: workspace.plugins.create("reader", name) for name in readers},
@@ -94,7 +94,7 @@ def ingest_posts(
         timezone=workspace.timezone,
         window=Window.of_days(since, until, workspace.timezone),
         author_location=any_of_the_phrases(phrases, "--author-location") if phrases else None,
-        subreddits=[name.lower().strip("/").removeprefix("r/") for name in convert(tuple[str, ...], subreddit)],
+        subreddits=[name.lower().strip("/").removeprefix("r/") for name in names_in(subreddit)],
         locatable=_locatable(workspace) if located_only else None,
     )
     with workspace.transaction():

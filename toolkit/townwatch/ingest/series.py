@@ -13,7 +13,7 @@ from townwatch.ingest.figures import Column, as_stored, described, one_each, rea
 from townwatch.ingest.numbers import Numbers
 from townwatch.ingest.sources import LINE, needs_replace
 from townwatch.ingest.tables import Table, open_table
-from townwatch.options import names
+from townwatch.options import names_in
 from townwatch.workspace import Workspace
 
 DATE_COLUMNS = ("date", "observation_date", "datetime", "day", "month", "year_month", "period", "time", "timestamp")
@@ -43,7 +43,7 @@ def ingest_series(
     replace: bool = False,
 ) -> SeriesIngested:
     """Load a table with a row for each day or month. Each column of numbers becomes a series."""
-    columns, missing = names(columns), names(missing)
+    columns, missing = names_in(columns), names_in(missing)
     expected = [*DATE_COLUMNS, "year", date_field, *columns]
     with open_table(workspace, "series", path, encoding, expected) as table:
         parts = _date_columns(table, date_field)

@@ -17,7 +17,7 @@ from townwatch.ingest.numbers import Numbers
 from townwatch.ingest.sources import LINE, Source
 from townwatch.ingest.tables import Table, open_table
 from townwatch.ingest.waves import FIRST_MEASURE, Coding, note_coding, waves
-from townwatch.options import names
+from townwatch.options import names_in
 from townwatch.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -63,7 +63,7 @@ def ingest_survey(
     replace: bool = False,
 ) -> SurveyIngested:
     """Load a survey with a row for each area (the column `measure`), or for each report (the columns `items`)."""
-    items, reverse, answers, missing = map(names, (items, reverse, answers, missing))
+    items, reverse, answers, missing = map(names_in, (items, reverse, answers, missing))
     _check_options(measure, items, name, reports, bool(respondent or weight or reverse or scale or answers))
     directory, wave = Directory(workspace), str(wave).strip()
     expected = [*AREA_COLUMNS, *LATITUDE, *LONGITUDE, id_field, measure, *items]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from townwatch.errors import unknown
-from townwatch.options import convert
+from townwatch.options import names_in
 from townwatch.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def monitor(
     """Follow each area's posts and incidents from period to period, and raise alerts where they change."""
     if period not in MEMORY:
         raise unknown("period", period, MEMORY)
-    names = sorted(set(convert(tuple[str, ...], features)))
+    names = sorted(set(names_in(features)))
     for name in names:
         workspace.plugins.get("featurizer", name)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from townwatch.areas import load_areas
 from townwatch.errors import blame
-from townwatch.options import convert, option_fields, settings_of
+from townwatch.options import names_in, option_fields, settings_of
 from townwatch.pairs.base import PairFeature, Pairs, Positions, in_blocks
 from townwatch.privacy import FEWEST_AUTHORS
 from townwatch.window import ALL_TIME, Window
@@ -38,7 +38,7 @@ class Paired(TypedDict):
 def pair(workspace: Workspace, features: str | Sequence[str] | None = None, **options: Any) -> Paired:
     """Describe every two areas, and store each area's closest in the view `area_pairs`."""
     has_posts = workspace.value("select 1 from _posts")
-    names = convert(tuple[str, ...], features or ("distance,common_users" if has_posts else "distance"))
+    names = names_in(features or ("distance,common_users" if has_posts else "distance"))
     known = {name: option_fields(workspace.plugins.get(KIND, name)) for name in names}
     stray = {key: value for key, value in options.items() if not any(key in fields for fields in known.values())}
     summaries = []

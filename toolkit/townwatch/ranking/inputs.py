@@ -8,7 +8,7 @@ from townwatch.areas import Areas, load_areas, load_polygons
 from townwatch.errors import TownwatchError, listed, unknown
 from townwatch.features.base import Features
 from townwatch.ingest.waves import waves as wave_labels
-from townwatch.options import convert
+from townwatch.options import names_in
 from townwatch.pairs.step import KIND as PAIR_FEATURE
 from townwatch.pairs.step import area_pairs
 from townwatch.ranking.base import City, Survey
@@ -26,7 +26,7 @@ def choose_features(
     workspace: Workspace, defaults: Sequence[str], features: Names | None = None, without: Names = ()
 ) -> list[str]:
     """What `--features` and `--without` ask for. A default with no data is left out; a named one is an error."""
-    named, dropped = (convert(tuple[str, ...], names or ()) for names in (features, without))
+    named, dropped = names_in(features), names_in(without)
     known = [*workspace.plugins.names("featurizer"), *workspace.plugins.names(PAIR_FEATURE), *INGESTED]
     for name in (*named, *dropped):
         if name not in known:

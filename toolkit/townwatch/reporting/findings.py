@@ -4,7 +4,7 @@ from statistics import median
 from typing import TYPE_CHECKING, Any
 
 from townwatch.errors import counted, listed
-from townwatch.options import convert
+from townwatch.options import names_in
 from townwatch.reporting.wording import day, joined, number, pairs_in_order, percent, words
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def _certainty(results: Results) -> list[str]:
 
 def _choices(results: Results, step: str) -> list[Any]:
     settings = results.workspace.steps.last_settings(step)
-    return [sorted(convert(tuple[str, ...], settings.get(name) or ())) for name in SHARED_SETTINGS if name != "measure"]
+    return [sorted(names_in(settings.get(name))) for name in SHARED_SETTINGS if name != "measure"]
 
 
 def _posts(results: Results) -> list[str]:
