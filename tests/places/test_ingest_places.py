@@ -98,6 +98,11 @@ def test_broken_rows_are_counted(tw):
     assert tw.rows("select line from skipped_rows order by 1") == [(3,), (4,)]
 
 
+def test_a_file_of_only_broken_rows_says_why(tw):
+    message = tw.fails("ingest", "places", tw.write("places.csv", [{"name": "Elm", "lat": 950, "lon": 1}]))
+    assert "no named places that can be read: " in message and "(line 2)" in message
+
+
 def test_bad_files_leave_the_gazetteer_whole(tw):
     tw.add_areas(6)
     tw.ingest("places", [{"name": "Elm Hall", **inside(0)}])

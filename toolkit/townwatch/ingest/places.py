@@ -1,7 +1,7 @@
 """`tw ingest places`: loads the gazetteer."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypedDict
@@ -17,7 +17,6 @@ from townwatch.geolocation.polygons import surroundings, why_outside
 from townwatch.hashing import hashes
 from townwatch.ingest import place_formats as formats
 from townwatch.ingest.area_files import is_map, open_map, read_layer
-from townwatch.ingest.files import File
 from townwatch.ingest.place_formats import Fields, Place
 from townwatch.ingest.sources import Source, recording
 from townwatch.workspace import Workspace
@@ -53,9 +52,7 @@ def ingest_places(
     If there are areas, only the places in or near them are kept. `replace` drops all other places.
     """
     with workspace.transaction():
-        found, skipped = _read_all(workspace, open_map(path, encoding), Fields(name_field, lat_field, lon_field))
-        if not found:
-            raise TownwatchError(f"{path} holds no named places.", "check that this is the right file")
+        found, skipped = _read_all(workspace, path, encoding, Fields(name_field, lat_field, lon_field))
         places = _with_streets_joined(found)
         kept = _near_areas(workspace, places, path)
         added = _store(workspace, kept, replace)
@@ -69,10 +66,10 @@ def ingest_places(
     }
 
 
-def _read_all(workspace: Workspace, files: Iterator[File], fields: Fields) -> tuple[list[Place], int]:
-    """The places, and how many rows were skipped."""
+def _read_all(workspace: Workspace, path: str | Path, encoding: str, fields: Fields) -> tuple[list[Place], int]:
+    """The places, and how many rows were skipped. It is an error if there are none."""
     places: list[Place] = []
-    skipped = 0
+    files, skipped, why = open_map(path, encoding), 0, ""
     for file in files:
         if Path(file.name).name.casefold() == "readme.txt":  # as in GeoNames' archives
             continue
@@ -80,6 +77,9 @@ def _read_all(workspace: Workspace, files: Iterator[File], fields: Fields) -> tu
         with recording(workspace, "places", layer.file if layer else file) as source:
             places += _tidied(formats.read_features(source, layer, fields.name) if layer else _read(source, fields))
         skipped += source.skipped
+        why = f" that can be read: {source.reasons()}" if source.skipped else why
+    if not places:
+        raise TownwatchError(f"{path} holds no named places{why}.", "check that this is the right file")
     return places, skipped
 
 
